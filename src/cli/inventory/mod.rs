@@ -1,0 +1,11 @@
+//! The inventory commands.
+
+use super::Outcome;
+use crate::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+pub fn run(command: Command) -> Result<Outcome> {
+    match command {}
+}

@@ -1,0 +1,1 @@
+//! Ordering, sharding and suspects, from test results.

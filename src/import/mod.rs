@@ -1,0 +1,1 @@
+//! Readers of what labs already have: sheets, lshw, other databases and test reports.

@@ -1,0 +1,1 @@
+//! Parts, and which fit together.

@@ -1,0 +1,5 @@
+//! The `rigplan` command.
+
+fn main() -> std::process::ExitCode {
+    rigplan::cli::main()
+}

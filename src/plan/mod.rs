@@ -1,0 +1,1 @@
+//! Which machines to build, what to run on each, and what remains untested.

@@ -1,0 +1,1 @@
+//! Measures a suite from any tool against a model.

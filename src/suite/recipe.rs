@@ -1,0 +1,1 @@
+//! Turns what a model asks for into covering problems.
