@@ -1,0 +1,3 @@
+//! Benchmarks of history.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of inventory.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of plan.
+
+fn main() {}
