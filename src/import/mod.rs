@@ -1,1 +1,3 @@
 //! Readers of what labs already have: sheets, lshw, other databases and test reports.
+
+mod models;

@@ -1,0 +1,338 @@
+//! Types the two sides of an operator, and reduces comparisons to value positions.
+//!
+//! Each function records its own mistake and then gives `None`.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::decimal::{Decimal, boolean};
+use super::draft::Draft;
+use super::limits::MOST_NESTING;
+use super::{Comparison, Condition, Operator, Term, Value};
+use crate::words::fold;
+
+pub(super) enum Operand<'t> {
+    Truth(Condition),
+    Parameter(usize),
+    Quoted(&'t str),
+    /// Unquoted, and no parameter's name: a number, a truth, a value of the other side, or a mistake.
+    Word(&'t str),
+    Number(Number),
+}
+
+/// A decimal that depends on the row: `term` divided by ten to the power of `places`.
+pub(super) struct Number {
+    term: Term,
+    places: u32,
+    depth: usize,
+    /// It exists only where these hold: an attribute of a slot that may be empty is not always a number.
+    guards: Vec<Condition>,
+}
+
+impl Number {
+    fn term_at(self, places: u32) -> Option<Term> {
+        let factor = 10i64.checked_pow(places - self.places)?;
+        Some(match self.term {
+            term if factor == 1 => term,
+            Term::Number(units) => Term::Number(units.checked_mul(factor)?),
+            term => Term::Compute(Box::new(term), Operator::Multiply, Box::new(Term::Number(factor))),
+        })
+    }
+}
+
+/// `parts` joined by "and" or by "or", without needless levels.
+pub(super) fn joined(all: bool, parts: Vec<Condition>) -> Condition {
+    let mut flat = Vec::with_capacity(parts.len());
+    for part in parts {
+        match part {
+            Condition::All(inner) if all => flat.extend(inner),
+            Condition::Any(inner) if !all => flat.extend(inner),
+            part => flat.push(part),
+        }
+    }
+    match <[Condition; 1]>::try_from(flat) {
+        Ok([only]) => only,
+        Err(flat) if all => Condition::All(flat),
+        Err(flat) => Condition::Any(flat),
+    }
+}
+
+fn bytes(condition: &Condition) -> usize {
+    fn term_bytes(term: &Term) -> usize {
+        size_of::<Term>()
+            + match term {
+                Term::Number(_) => 0,
+                Term::Lookup(_, numbers) => size_of_val(&numbers[..]),
+                Term::Compute(left, _, right) => term_bytes(left) + term_bytes(right),
+            }
+    }
+    size_of::<Condition>()
+        + match condition {
+            Condition::In(_, marks) => marks.len(),
+            Condition::Not(inner) => bytes(inner),
+            Condition::All(parts) | Condition::Any(parts) => parts.iter().map(bytes).sum(),
+            Condition::Compare(left, _, right) => term_bytes(left) + term_bytes(right),
+            Condition::Table(parameters, rows) => parameters.len() * rows.len(),
+        }
+}
+
+fn truth_of(value: &Value) -> Option<bool> {
+    match value {
+        Value::Boolean(truth) => Some(*truth),
+        Value::Integer(_) => None,
+        Value::Text(text) => boolean(text),
+    }
+}
+
+impl Draft<'_> {
+    fn name(&self, parameter: usize) -> String {
+        self.model.parameters[parameter].name.clone()
+    }
+
+    fn values(&self, parameter: usize) -> &[Value] {
+        &self.model.parameters[parameter].values
+    }
+
+    /// That `parameter` has one of the values for which `test` holds.
+    pub fn among(&mut self, parameter: usize, test: impl FnMut(&Value) -> bool) -> Option<Condition> {
+        self.spend(self.values(parameter).len())?;
+        Some(Condition::In(parameter, self.values(parameter).iter().map(test).collect()))
+    }
+
+    /// `then` where `test` holds, and `otherwise` elsewhere.
+    pub fn either(&mut self, test: Condition, then: Condition, otherwise: Condition) -> Option<Condition> {
+        self.spend(bytes(&test))?;
+        Some(Condition::All(vec![joined(false, vec![!test.clone(), then]), joined(false, vec![test, otherwise])]))
+    }
+
+    pub fn truth(&mut self, operand: Operand) -> Option<Condition> {
+        match operand {
+            Operand::Truth(condition) => Some(condition),
+            Operand::Parameter(parameter) => {
+                let mut truths = self.values(parameter).iter().map(truth_of);
+                let is_hardware = parameter < self.model.hardware;
+                if if is_hardware { truths.any(|truth| truth.is_some()) } else { truths.all(|truth| truth.is_some()) } {
+                    return self.among(parameter, |value| truth_of(value) == Some(true));
+                }
+                let name = self.name(parameter);
+                self.fail(format_args!("`{name}` is not true or false"), "compare it with one of its values")
+            }
+            Operand::Word(text) | Operand::Quoted(text) if let Some(truth) = boolean(text) => {
+                Some(joined(truth, Vec::new()))
+            }
+            Operand::Word(word) if Decimal::parse(word).is_none() => self.require(word).and(None),
+            Operand::Word(text) | Operand::Quoted(text) => {
+                self.fail(format_args!("`{text}` is not true or false"), "compare a parameter with it")
+            }
+            Operand::Number(_) => self.fail("a number is not true or false", "compare it with another"),
+        }
+    }
+
+    fn number(&mut self, operand: Operand) -> Option<Number> {
+        const HELP: &str = "arithmetic and `<`, `<=`, `>`, `>=` need numbers; compare other values with `=` or `!=`";
+        match operand {
+            Operand::Number(number) => Some(number),
+            Operand::Word(text) | Operand::Quoted(text) if let Some(number) = Decimal::parse(text) => {
+                Some(Number { term: Term::Number(number.units), places: number.places, depth: 0, guards: Vec::new() })
+            }
+            Operand::Word(word) if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+                self.fail(format_args!("`{word}` is not a number"), "use up to 18 digits, and no unit")
+            }
+            Operand::Word(word) if boolean(word).is_none() => self.require(word).and(None),
+            Operand::Word(text) | Operand::Quoted(text) => self.fail(format_args!("`{text}` is not a number"), HELP),
+            Operand::Truth(_) => self.fail("a condition is not a number", "join comparisons with `&&` or `||`"),
+            Operand::Parameter(parameter) if let Some(text) = self.obstacle(parameter) => {
+                let name = self.name(parameter);
+                self.fail(format_args!("`{name}` is not a number: one of its values is `{text}`"), HELP)
+            }
+            Operand::Parameter(parameter) => self.lookup(parameter),
+        }
+    }
+
+    /// A value that keeps `parameter` from being a number.
+    pub fn obstacle(&self, parameter: usize) -> Option<String> {
+        let declared = &self.model.parameters[parameter];
+        let values = &declared.values[..declared.positives()];
+        let mut others = values.iter().filter(|value| Decimal::of(value).is_none()).map(Value::to_string);
+        if parameter >= self.model.hardware || others.clone().count() == values.len() {
+            return others.find(|text| parameter >= self.model.hardware || !text.starts_with('('));
+        }
+        // A text such as `(none)` stands for an empty slot, but `2 TB` is a number gone wrong.
+        others.find(|text| text.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
+    fn lookup(&mut self, parameter: usize) -> Option<Number> {
+        self.spend(self.values(parameter).len() * size_of::<i64>())?;
+        let numbers = self.values(parameter).iter().map(Decimal::of).collect_vec();
+        let places = numbers.iter().flatten().map(|number| number.places).max().unwrap_or(0);
+        let units = numbers.iter().map(|number| number.map_or(Some(0), |number| number.units_at(places))).collect();
+        let term = Term::Lookup(parameter, self.exact(units)?);
+        let guard =
+            numbers.contains(&None).then(|| Condition::In(parameter, numbers.iter().map(Option::is_some).collect()));
+        Some(Number { term, places, depth: 0, guards: guard.into_iter().collect() })
+    }
+
+    fn exact<T>(&mut self, scaled: Option<T>) -> Option<T> {
+        scaled.or_else(|| self.fail("these numbers have too many digits", "use up to 18, decimal places included"))
+    }
+
+    /// Both as numbers with the same places, which come third, and then the guards of both.
+    fn aligned(&mut self, mut left: Number, mut right: Number) -> Option<(Term, Term, u32, Vec<Condition>)> {
+        let places = left.places.max(right.places);
+        let guards = left.guards.drain(..).chain(right.guards.drain(..)).collect();
+        Some((self.exact(left.term_at(places))?, self.exact(right.term_at(places))?, places, guards))
+    }
+
+    pub fn compute<'t>(&mut self, left: Operand, operator: Operator, right: Operand) -> Option<Operand<'t>> {
+        let (left, right) = (self.number(left), self.number(right));
+        let (left, right) = (left?, right?);
+        let depth = left.depth.max(right.depth) + 1;
+        if depth > MOST_NESTING {
+            return self.fail(format_args!("this has more than {MOST_NESTING} steps of arithmetic"), "simplify it");
+        }
+        if matches!((operator, &right.term), (Operator::Divide | Operator::Remainder, Term::Number(0))) {
+            return self.fail("this divides by zero", "use another divisor");
+        }
+        let (left, right, places, guards) = match operator {
+            Operator::Multiply => {
+                let places = self.exact(left.places.checked_add(right.places))?;
+                (left.term, right.term, places, [left.guards, right.guards].concat())
+            }
+            _ => self.aligned(left, right)?,
+        };
+        let places = if operator == Operator::Divide { 0 } else { places };
+        let term = Term::Compute(Box::new(left), operator, Box::new(right));
+        Some(Operand::Number(Number { term, places, depth, guards }))
+    }
+
+    pub fn compare(&mut self, left: Operand, comparison: Comparison, right: Operand) -> Option<Condition> {
+        use Operand::{Number, Parameter, Quoted, Truth, Word};
+        let wanted = |equal: Condition| if comparison == Comparison::Equal { equal } else { !equal };
+        if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+            return self.compare_numbers(left, comparison, right);
+        }
+        match (left, right) {
+            (Parameter(parameter), Quoted(text)) | (Quoted(text), Parameter(parameter)) => {
+                self.has_value(parameter, text).map(wanted)
+            }
+            (Parameter(parameter), Word(word)) | (Word(word), Parameter(parameter)) => {
+                let is_literal = boolean(word).is_some() || word.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+                if !is_literal && self.is_misspelt_name(parameter, word) {
+                    return self.require(word).and(None);
+                }
+                self.has_value(parameter, word).map(wanted)
+            }
+            (Parameter(left), Parameter(right)) => self.compare_parameters(left, comparison, right),
+            (left @ Truth(_), right) | (right, left @ Truth(_)) => {
+                let (left, right) = (self.truth(left), self.truth(right));
+                let (left, right) = (left?, right?);
+                self.spend(bytes(&right))?;
+                self.either(left, wanted(right.clone()), wanted(!right))
+            }
+            (Word(word), Word(_) | Quoted(_)) | (Quoted(_), Word(word)) if Decimal::parse(word).is_none() => {
+                self.require(word).and(None)
+            }
+            (Quoted(_), Quoted(_)) => self.fail("this compares two values", "write a parameter's name without quotes"),
+            (left @ (Number(_) | Word(_) | Quoted(_) | Parameter(_)), right) => {
+                self.compare_numbers(left, comparison, right)
+            }
+        }
+    }
+
+    /// Whether a `word` that is compared with `parameter` was rather meant as another's name than as a value.
+    fn is_misspelt_name(&self, parameter: usize, word: &str) -> bool {
+        let is_text = |value: &Value| Decimal::of(value).is_none() && truth_of(value).is_none();
+        !self.values(parameter).iter().any(|value| is_text(value) || self.matches(parameter, value, word))
+    }
+
+    fn compare_numbers(&mut self, left: Operand, comparison: Comparison, right: Operand) -> Option<Condition> {
+        let (left, right) = (self.number(left), self.number(right));
+        let (left, right, _, mut parts) = self.aligned(left?, right?)?;
+        parts.push(match (left, right) {
+            (Term::Lookup(parameter, numbers), Term::Number(limit)) => {
+                Condition::In(parameter, numbers.iter().map(|&number| comparison.holds(number, limit)).collect())
+            }
+            (Term::Number(limit), Term::Lookup(parameter, numbers)) => {
+                Condition::In(parameter, numbers.iter().map(|&number| comparison.holds(limit, number)).collect())
+            }
+            (left, right) => Condition::Compare(left, comparison, right),
+        });
+        Some(joined(true, parts))
+    }
+
+    fn matches(&self, parameter: usize, value: &Value, text: &str) -> bool {
+        match value {
+            Value::Boolean(truth) => boolean(text) == Some(*truth),
+            Value::Integer(_) => Decimal::of(value) == Decimal::parse(text),
+            Value::Text(own) if parameter < self.model.hardware => match (Decimal::parse(own), Decimal::parse(text)) {
+                (Some(own), Some(number)) => own == number,
+                _ => fold(own) == fold(text),
+            },
+            Value::Text(own) if self.ignores_case() => own.to_lowercase() == text.to_lowercase(),
+            Value::Text(own) => own == text,
+        }
+    }
+
+    /// That `parameter` has the value that `text` spells.
+    pub fn has_value(&mut self, parameter: usize, text: &str) -> Option<Condition> {
+        self.spend(self.values(parameter).len())?;
+        let values = self.values(parameter);
+        let mut marks = values.iter().map(|value| self.matches(parameter, value, text)).collect_vec();
+        if !marks.contains(&true) {
+            // Enums hold truths and numbers too, which constraints spell in their own way.
+            let (truth, number) = (boolean(text), Decimal::parse(text));
+            let same =
+                |value| truth.is_some() && truth_of(value) == truth || number.is_some() && Decimal::of(value) == number;
+            marks = values.iter().map(same).collect();
+            if !marks.contains(&true) {
+                let is_arithmetic = number.is_some() && values.iter().all(|value| matches!(value, Value::Integer(_)));
+                self.unknown_value(parameter, text, is_arithmetic)?;
+            }
+        }
+        Some(Condition::In(parameter, marks))
+    }
+
+    /// Whether two parameters have the same value, or not.
+    fn compare_parameters(&mut self, left: usize, comparison: Comparison, right: usize) -> Option<Condition> {
+        let kinds = [left, right].map(|parameter| {
+            let values = self.values(parameter);
+            (
+                values.iter().any(|value| Decimal::of(value).is_some()),
+                values.iter().any(|value| truth_of(value).is_some()),
+            )
+        });
+        let firsts = [left, right].map(|parameter| self.values(parameter).first());
+        let clashes = |side: usize| match firsts[side] {
+            Some(Value::Integer(_)) => !kinds[1 - side].0,
+            Some(Value::Boolean(_)) => !kinds[1 - side].1,
+            _ => false,
+        };
+        if left.min(right) >= self.model.hardware && (clashes(0) || clashes(1)) {
+            let cause = format!("`{}` and `{}` have different types", self.name(left), self.name(right));
+            return self.fail(cause, "compare each with one of its own values");
+        }
+        self.spend((self.values(left).len() + self.values(right).len()) * size_of::<i64>())?;
+        let loose = left.min(right) < self.model.hardware;
+        let by_number = loose || firsts_are_numbers(self, [left, right]);
+        let mut ranks = FxHashMap::default();
+        let [left, right] = [left, right].map(|parameter| {
+            let rank = |value: &Value| {
+                let key = match (truth_of(value), Decimal::of(value), value.to_string()) {
+                    (Some(truth), ..) => (None, truth.to_string()),
+                    (_, Some(number), _) if by_number => (Some(number), String::new()),
+                    (.., text) if loose => (None, fold(&text)),
+                    (.., text) if self.ignores_case() => (None, text.to_lowercase()),
+                    (.., text) => (None, text),
+                };
+                let next = ranks.len() as i64;
+                *ranks.entry(key).or_insert(next)
+            };
+            Term::Lookup(parameter, self.values(parameter).iter().map(rank).collect())
+        });
+        Some(Condition::Compare(left, comparison, right))
+    }
+}
+
+fn firsts_are_numbers(draft: &Draft, parameters: [usize; 2]) -> bool {
+    parameters.iter().any(|&parameter| matches!(draft.values(parameter).first(), Some(Value::Integer(_))))
+}
