@@ -1,3 +1,5 @@
 //! Readers of what labs already have: sheets, lshw, other databases and test reports.
 
 mod models;
+
+pub mod table;

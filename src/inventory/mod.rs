@@ -26,6 +26,9 @@ pub use slots::{Slot, SlotSetting, Slots};
 use crate::words::fold;
 use crate::{Result, Source};
 
+/// The name of the file that holds further rules of fit.
+pub const RULES_FILE: &str = "rules.txt";
+
 /// Everything that a lab owns.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Inventory {
@@ -59,6 +62,11 @@ impl Inventory {
         let cells = cells.map(|(column, cell)| (enlist(known, &column).to_owned(), cell));
         part.columns = cells.filter(|(_, cell)| !cell.is_empty()).collect();
         self.parts.push(part);
+    }
+
+    /// Puts the parts in the order of kinds and ids, so that the order of rows never changes a plan.
+    pub fn sort(&mut self) {
+        self.parts.sort_by(|a, b| (&a.kind, &a.id).cmp(&(&b.kind, &b.id)));
     }
 
     /// The part with this id, in any letter case.

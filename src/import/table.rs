@@ -1,0 +1,156 @@
+//! Tables as people save them, and cells that a spreadsheet cannot take for formulas.
+//!
+//! A reader knows some headings of its table. So the header is the row that holds the most of them, and the
+//! separator is the one that reveals that row. Neither is a statistical guess.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use crate::{Error, Mistake, Result, Source};
+
+/// How many rows, not counting empty ones, may stand above the header.
+pub const MOST_TITLE_ROWS: usize = 50;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// A header and the rows below it. Cells are trimmed, and empty rows are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Table {
+    /// What messages call it: a file, or a file and a sheet.
+    pub name: String,
+    /// The headings. One may be empty.
+    pub header: Record,
+    /// The rows, each with as many cells as the header.
+    pub rows: Vec<Record>,
+}
+
+/// One row of a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Record {
+    /// The line of the file, or the row of the sheet, counted from 1.
+    pub line: usize,
+    /// Its cells, from the first column on.
+    pub cells: Vec<String>,
+}
+
+impl Table {
+    /// Reads text whose cells are separated by commas, semicolons, tabs or bars.
+    ///
+    /// `is_heading` says whether a cell is a heading that the caller knows. An empty text has an empty header.
+    pub fn parse(source: &Source, is_heading: impl Fn(&str) -> bool) -> Result<Table> {
+        // A last line of our own shows whether a quote swallowed the end of the text.
+        let text = source.text.replace("\r\n", "\n").replace('\r', "\n") + "\nend";
+        let rank = |separator: &u8| {
+            let top = records(&text, *separator).filter(|record| !record.is_empty()).take(MOST_TITLE_ROWS + 1);
+            Reverse(top.map(|record| record.rank(&is_heading)).max())
+        };
+        let separator = SEPARATORS.into_iter().min_by_key(rank).unwrap_or(b',');
+        let mut records = records(&text, separator).collect_vec();
+        if let Some(last) = records.pop().filter(|last| last.cells != ["end"]) {
+            let mistake = source.mistake(last.line, "a quote opens here and never closes");
+            return Err(mistake.help("close it, and write a quote inside a quoted cell as \"\"").into());
+        }
+        Table::from_records(&source.name, records, is_heading)
+    }
+
+    /// Finds the header among rows that are already split into cells.
+    pub fn from_records(name: &str, mut rows: Vec<Record>, is_heading: impl Fn(&str) -> bool) -> Result<Table> {
+        rows.retain(|row| !row.is_empty());
+        let top = rows.iter().take(MOST_TITLE_ROWS + 1);
+        let start = top.position_min_by_key(|row| Reverse(row.rank(&is_heading))).map_or(0, |header| header + 1);
+        let header = rows.drain(..start).next_back().unwrap_or_default();
+        let mut table = Table { name: name.to_owned(), header, rows };
+        let width = table.header.cells.len();
+        // Pages and pasted blocks repeat the header.
+        table.rows.retain(|row| row.cells != table.header.cells);
+        let long = table.rows.iter().filter(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty()));
+        let long = long.map(|row| {
+            let cause = format!("this row has {} cells, but the header has {width}", row.cells.len());
+            table.mistake(row, cause).help("put quotes around a cell that holds the separator, or add a heading")
+        });
+        Error::check(long.collect())?;
+        table.rows.iter_mut().for_each(|row| row.cells.resize(width, String::new()));
+        Ok(table)
+    }
+
+    /// A mistake that names and quotes a row.
+    pub fn mistake(&self, row: &Record, cause: impl std::fmt::Display) -> Mistake {
+        Mistake::new(cause).at(format_args!("{}:{}", self.name, row.line)).quoting(&row.cells.join(","))
+    }
+
+    /// A mistake that names a row and one of its columns, counted from 0, and quotes the row.
+    pub fn cell_mistake(&self, row: &Record, column: usize, cause: impl std::fmt::Display) -> Mistake {
+        let heading = self.header.cells.get(column).filter(|heading| !heading.is_empty());
+        let heading = heading.map(|heading| format!(" ({heading})")).unwrap_or_default();
+        let place = format!("{}:{}, column {}{heading}", self.name, row.line, column_letters(column));
+        self.mistake(row, cause).at(place)
+    }
+}
+
+impl Record {
+    /// Trims the cells, and undoes [`safe_cell`].
+    pub fn new<T: AsRef<str>>(line: usize, cells: impl IntoIterator<Item = T>) -> Record {
+        let plain = |cell: T| {
+            let cell = cell.as_ref().trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
+            cell.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(cell).to_owned()
+        };
+        Record { line, cells: cells.into_iter().map(plain).collect() }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.cells.iter().all(String::is_empty)
+    }
+
+    /// How much it looks like the header: by the headings it holds, then by its width.
+    fn rank(&self, is_heading: impl Fn(&str) -> bool) -> (usize, usize) {
+        let filled = self.cells.iter().filter(|cell| !cell.is_empty());
+        (filled.clone().filter(|cell| is_heading(cell)).unique().count(), filled.count())
+    }
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Valid text from memory, in rows of any length, leaves the reader nothing to fail on.
+    reader.into_records().flatten().map(|record| {
+        let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        // The reader's position lies before the empty lines that it skipped.
+        let skipped = text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count();
+        Record::new(line + skipped, &record)
+    })
+}
+
+/// A column's name in a spreadsheet: A to Z, then AA.
+fn column_letters(column: usize) -> String {
+    let before = (column / 26).checked_sub(1).map(column_letters).unwrap_or_default();
+    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
+}
+
+/// The text of a CSV cell that a spreadsheet shows as text and never runs. [`Table`] reads it back unchanged.
+///
+/// ```
+/// use rigplan::import::table::safe_cell;
+/// assert_eq!([safe_cell("=1+1"), safe_cell("-40"), safe_cell("sata")], ["'=1+1", "-40", "sata"]);
+/// ```
+pub fn safe_cell(text: &str) -> Cow<'_, str> {
+    if needs_apostrophe(text) { format!("'{text}").into() } else { text.into() }
+}
+
+fn needs_apostrophe(text: &str) -> bool {
+    let is_digits =
+        |digits: &str| digits.contains(char::is_numeric) && digits.chars().all(|c| matches!(c, '0'..='9' | '.'));
+    let start = text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace());
+    start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !start.strip_prefix('-').is_some_and(is_digits)
+}
+
+/// Rows as CSV, with each cell made safe by [`safe_cell`].
+pub fn to_csv<T: AsRef<str>>(rows: impl IntoIterator<Item = impl IntoIterator<Item = T>>) -> String {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in rows {
+        let cells = row.into_iter().map(|cell| safe_cell(cell.as_ref()).into_owned());
+        writer.write_record(cells).expect("writing to memory cannot fail");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory cannot fail")).into_owned()
+}
