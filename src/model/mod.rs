@@ -18,6 +18,8 @@ pub mod limits;
 mod listing;
 mod operand;
 mod parameter;
+#[cfg(test)]
+pub(crate) mod random;
 mod value;
 
 pub use condition::{BLANK, Cell, Comparison, Condition, Operator, Row, Term};

@@ -1,0 +1,139 @@
+//! One thread's questions to compiled constraints.
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::Logic;
+use super::component::Form;
+use super::diagram::DeadEnds;
+use super::mend::Mending;
+use super::solver::Solver;
+use crate::model::{BLANK, Cell, Row};
+
+/// Answers questions about rows. It keeps scratch space and solvers, so keep it for many questions.
+pub struct Judge<'a> {
+    logic: &'a Logic,
+    dead: DeadEnds,
+    /// By component, each made when it is first needed.
+    solvers: FxHashMap<usize, Solver>,
+    /// Whether two values of one component go together. Most impossible tuples hold a pair that does not.
+    pairs: FxHashMap<[u32; 2], bool>,
+    /// A blank row and a valid one, for questions that bring none.
+    blank: Row,
+    witness: Row,
+    before: Vec<Cell>,
+    work: u64,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(logic: &'a Logic) -> Judge<'a> {
+        Judge {
+            logic,
+            dead: DeadEnds::default(),
+            solvers: FxHashMap::default(),
+            pairs: FxHashMap::default(),
+            blank: vec![BLANK; logic.sizes.len()],
+            witness: logic.example.clone().unwrap_or_default(),
+            before: Vec::new(),
+            work: 0,
+        }
+    }
+
+    /// Whether the blanks of `row` can be filled so that every condition holds.
+    pub fn allows(&mut self, row: &[Cell]) -> bool {
+        self.witnesses(&Vec::from_iter(row.iter().copied().enumerate().filter(|given| given.1 != BLANK)))
+    }
+
+    /// Whether some valid row holds these values, each a parameter and its cell.
+    pub fn allows_tuple(&mut self, tuple: &[(usize, Cell)]) -> bool {
+        let component_of = &self.logic.component_of;
+        for (index, &one) in tuple.iter().enumerate().filter(|_| tuple.len() > 2) {
+            let component = component_of[one.0];
+            for &other in
+                tuple[..index].iter().filter(|other| component.is_some() && component_of[other.0] == component)
+            {
+                let key = [one, other].map(|(parameter, cell)| (parameter as u32) << Cell::BITS | u32::from(cell));
+                let allowed = self.pairs.get(&key).copied().unwrap_or_else(|| {
+                    let allowed = self.witnesses(&[other, one]);
+                    self.pairs.insert(key, allowed);
+                    allowed
+                });
+                if !allowed {
+                    return false;
+                }
+            }
+        }
+        self.witnesses(tuple)
+    }
+
+    /// A valid row that keeps the cells of `fixed` and stays near the full row `preferred`.
+    pub fn complete(&mut self, fixed: &[Cell], preferred: &[Cell]) -> Option<Row> {
+        let mut row: Row =
+            fixed.iter().zip(preferred).map(|(&fixed, &other)| if fixed == BLANK { other } else { fixed }).collect();
+        let possible = !self.logic.sizes.contains(&0);
+        (possible && (0..self.logic.components.len()).all(|index| self.mend(index, None, fixed, &mut row)))
+            .then_some(row)
+    }
+
+    /// Puts `values` into the valid, full `row`, and changes what else must change for it to stay valid.
+    ///
+    /// `fixed` holds `values` and the cells of `row` that may not change. After a refusal,
+    /// `row` is still valid, and still has those cells.
+    pub fn force(&mut self, values: &[(usize, Cell)], fixed: &[Cell], row: &mut [Cell]) -> bool {
+        let component_of = &self.logic.component_of;
+        for (index, &(parameter, cell)) in values.iter().enumerate() {
+            let Some(component) = component_of[parameter].filter(|_| row[parameter] != cell) else {
+                row[parameter] = cell;
+                continue;
+            };
+            let together = values[index..].iter().filter(|value| component_of[value.0] == Some(component));
+            self.before.clear();
+            self.before.extend(together.clone().map(|&(parameter, cell)| mem::replace(&mut row[parameter], cell)));
+            if !self.mend(component, Some(&values[index..]), fixed, row) {
+                together.zip(&self.before).for_each(|(value, &before)| row[value.0] = before);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Roughly the nanoseconds spent so far, counted so that they repeat.
+    pub fn work(&self) -> u64 {
+        3 * (self.work + self.dead.work)
+    }
+
+    fn witnesses(&mut self, values: &[(usize, Cell)]) -> bool {
+        let (mut fixed, mut witness) = (mem::take(&mut self.blank), mem::take(&mut self.witness));
+        // A parameter that is given two values can have neither.
+        let single =
+            values.iter().all(|&(parameter, cell)| [BLANK, cell].contains(&mem::replace(&mut fixed[parameter], cell)));
+        let allowed = single && self.logic.example.is_some() && self.force(values, &fixed, &mut witness);
+        values.iter().for_each(|value| fixed[value.0] = BLANK);
+        (self.blank, self.witness) = (fixed, witness);
+        allowed
+    }
+
+    /// Makes one component of `row` valid. It was valid before `changed` went in, where that is given.
+    fn mend(&mut self, index: usize, changed: Option<&[(usize, Cell)]>, fixed: &[Cell], row: &mut [Cell]) -> bool {
+        let Logic { sizes, components, component_of, .. } = self.logic;
+        let rules = match &components[index].form {
+            Form::Diagram(diagram) => return diagram.mend(fixed, row, &mut self.dead),
+            Form::Rules(rules) => rules,
+        };
+        let suspects = match changed {
+            None => (0..rules.rules.len()).collect(),
+            Some(changed) => {
+                let own = changed.iter().filter(|value| component_of[value.0] == Some(index));
+                own.flat_map(|value| rules.broken(value.0, row)).collect()
+            }
+        };
+        self.work += 50;
+        Mending { rules, sizes, fixed, row, work: &mut self.work }.run(suspects).unwrap_or_else(|| {
+            let solver =
+                self.solvers.entry(index).or_insert_with(|| Solver::new(sizes, &components[index].parameters, rules));
+            self.work += solver.cost;
+            solver.mend(rules, fixed, row)
+        })
+    }
+}
