@@ -26,6 +26,9 @@ pub struct Pipeline {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Hooks {
+    /// The agent for machines that have no label of their own, such as a host that reaches them over SSH.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// Takes a machine, before its first run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<Hook>,

@@ -1,0 +1,107 @@
+# shellcheck shell=bash
+# Calls the hooks for one machine. `run` makes its runs, and `release` gives it back.
+# This folder holds `hooks`, `machine` (its variables) and `runs` (id|setup|values, a line for each).
+set -u
+rigplan_job=$(dirname "$0")
+rigplan_step=''
+# shellcheck source=/dev/null
+source "$rigplan_job/machine" && source "$rigplan_job/hooks" || exit
+
+enter() { # row
+  local fields index value
+  IFS='|' read -ra fields <<<"$1"
+  export RIGPLAN_RUN=${fields[0]} RIGPLAN_RESULTS=results/${fields[0]}
+  rigplan_setup=${fields[1]}
+  # shellcheck disable=SC2154 # Set in `hooks`.
+  for index in "${!rigplan_names[@]}"; do
+    printf -v value %b "${fields[index + 2]-}"
+    export "${rigplan_names[index]}=$value"
+  done
+  printf '%s\n' "$1" >"$rigplan_job/last"
+}
+
+empty_results() {
+  rm -rf "$RIGPLAN_RESULTS" && mkdir -p "$RIGPLAN_RESULTS"
+}
+
+call() { # hook
+  local rigplan_command='' rigplan_seconds rigplan_retries rigplan_try rigplan_shell=(sh -e)
+  rigplan_hook "$1"
+  [[ $rigplan_command ]] || return 0
+  [[ $rigplan_command != '#!'* ]] || rigplan_shell=(env)
+  printf '%s\n' "$rigplan_command" >"$rigplan_job/$1" && chmod +x "$rigplan_job/$1" || return
+  for ((rigplan_try = 0; rigplan_try <= rigplan_retries; rigplan_try++)); do
+    [[ $1 != test || $rigplan_try == 0 ]] || empty_results
+    mkdir -p "$RIGPLAN_RESULTS"
+    echo "rigplan: $1 $RIGPLAN_RUN"
+    # In the background, so that a signal is handled at once.
+    timeout -k 60 "$rigplan_seconds" "${rigplan_shell[@]}" "$rigplan_job/$1" </dev/null &
+    wait $! && return
+    echo "rigplan: the $1 hook failed or timed out in run $RIGPLAN_RUN (status $?)" >&2
+  done
+  return 1
+}
+
+# Prints `test` for each test in the run's reports, and `failure` for each that failed.
+outcomes() {
+  find "$RIGPLAN_RESULTS" -name '*.xml' -exec awk -v RS='<' '
+    /^!\[CDATA\[/ { quoted = 1 }
+    !quoted && /^testcase[ \t\r\n\/>]/ { print "test" }
+    !quoted && /^(failure|error)[ \t\r\n\/>]/ { print "failure" }
+    /\]\]>/ { quoted = 0 }' {} +
+}
+
+# A run that went wrong gets a report that says so, unless a failed test already does.
+record() { # hook, fault
+  [[ $(outcomes) == *failure* ]] || printf '%s' '<testsuite name="rigplan" tests="1" errors="1">' \
+    "<testcase classname=\"rigplan\" name=\"$1\"><error message=\"The hook $2\"/></testcase></testsuite>" \
+    >"$RIGPLAN_RESULTS/rigplan-hook.xml"
+}
+
+step() { # hook
+  rigplan_step=$1
+  call "$1" || { record "$1" 'failed or timed out' && false; }
+}
+
+stop() {
+  kill %% 2>/dev/null
+  [[ -z $rigplan_step ]] || record "$rigplan_step" 'was aborted'
+  wait
+  exit 130
+}
+
+make_run() {
+  if [[ $rigplan_setup != "$rigplan_ready" ]]; then
+    rigplan_ready=
+    step provision || return
+    rigplan_ready=$rigplan_setup
+  fi
+  step install && step test || return
+  case $(outcomes) in
+    *failure*) echo "rigplan: tests failed in run $RIGPLAN_RUN" >&2 ;;
+    *test*) return ;;
+    *) echo "rigplan: run $RIGPLAN_RUN left no JUnit report" >&2 && record test 'left no JUnit report' ;;
+  esac
+  return 1
+}
+
+trap stop INT TERM
+if [[ $1 == release ]]; then
+  [[ -e $rigplan_job/last ]] || exit 0
+  enter "$(<"$rigplan_job/last")"
+  call release
+  exit
+fi
+
+rigplan_chosen=${RUNS-} rigplan_ready='' rigplan_failed=0
+rigplan_chosen=${rigplan_chosen// /}
+while IFS= read -ru 3 rigplan_row; do
+  [[ -z $rigplan_chosen || ,$rigplan_chosen, == *",${rigplan_row%%|*},"* ]] || continue
+  [[ -e $rigplan_job/last ]] && rigplan_claimed=true || rigplan_claimed=false
+  enter "$rigplan_row"
+  empty_results || exit
+  "$rigplan_claimed" || call claim || exit
+  make_run || rigplan_failed=1
+  rigplan_step=''
+done 3<"$rigplan_job/runs"
+exit "$rigplan_failed"
