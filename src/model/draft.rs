@@ -56,6 +56,11 @@ impl<'a> Draft<'a> {
         !self.has_given_up()
     }
 
+    /// Moves to another line of the same text.
+    pub fn move_to(&mut self, line: usize) {
+        self.line = line;
+    }
+
     pub fn has_given_up(&self) -> bool {
         self.mistakes.len() >= MOST_MISTAKES || self.constraint_bytes > MOST_CONSTRAINT_BYTES
     }

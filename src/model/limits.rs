@@ -18,6 +18,9 @@ pub const MOST_VALUES_IN_ALL: usize = 2_000_000;
 /// Levels of parentheses, negations and arithmetic in one constraint.
 pub const MOST_NESTING: usize = 500;
 
+/// Levels of elements in an XML model. ACTS writes five.
+pub const MOST_XML_NESTING: usize = 50;
+
 /// The memory that the constraints take once each comparison lists the values that satisfy it.
 pub const MOST_CONSTRAINT_BYTES: usize = 256 << 20;
 

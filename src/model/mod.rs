@@ -18,6 +18,7 @@ pub mod limits;
 mod listing;
 mod operand;
 mod parameter;
+mod pict;
 #[cfg(test)]
 pub(crate) mod random;
 mod value;
@@ -82,6 +83,18 @@ pub enum Format {
     ActsXml,
     /// Microsoft's PICT.
     Pict,
+}
+
+impl Format {
+    fn of(text: &str) -> Format {
+        let first = text.trim_start().lines().next().unwrap_or_default();
+        let is_markup = first.starts_with("<?") || first.starts_with("<!") || first.starts_with("<System");
+        match () {
+            () if is_markup || first.starts_with('<') && text.trim_end().ends_with('>') => Format::ActsXml,
+            () if acts::is_text(text) => Format::ActsText,
+            () => Format::Pict,
+        }
+    }
 }
 
 /// What can vary, and which combinations are valid.
@@ -167,6 +180,12 @@ impl Model {
         self.constraints.iter().find(|constraint| !constraint.condition.holds(row))
     }
 
+    /// That `parameter` has no negative value.
+    pub fn is_positive(&self, parameter: usize) -> Condition {
+        let declared = &self.parameters[parameter];
+        Condition::In(parameter, (0..declared.values.len()).map(|at| at < declared.positives()).collect())
+    }
+
     /// A constraint as messages quote it, after its file and line.
     pub fn cite(&self, constraint: &Constraint) -> String {
         format!("{}:{}: {}", self.file, constraint.line, constraint.text)
@@ -177,7 +196,12 @@ impl Model {
 pub fn read(source: &Source, options: &Options) -> Result<Model> {
     limits::check_bytes(&source.name, source.text.len() as u64)?;
     let mut draft = Draft::new(source, options);
-    acts::read_text(&mut draft);
+    draft.model.format = Format::of(draft.text);
+    match draft.model.format {
+        Format::ActsText => acts::read_text(&mut draft),
+        Format::ActsXml => acts::read_xml(&mut draft),
+        Format::Pict => pict::read(&mut draft),
+    }
     draft.finish()
 }
 

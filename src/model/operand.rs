@@ -85,16 +85,16 @@ fn truth_of(value: &Value) -> Option<bool> {
 }
 
 impl Draft<'_> {
-    fn name(&self, parameter: usize) -> String {
+    pub fn name(&self, parameter: usize) -> String {
         self.model.parameters[parameter].name.clone()
     }
 
-    fn values(&self, parameter: usize) -> &[Value] {
+    pub fn values(&self, parameter: usize) -> &[Value] {
         &self.model.parameters[parameter].values
     }
 
     /// That `parameter` has one of the values for which `test` holds.
-    pub fn among(&mut self, parameter: usize, test: impl FnMut(&Value) -> bool) -> Option<Condition> {
+    fn among(&mut self, parameter: usize, test: impl FnMut(&Value) -> bool) -> Option<Condition> {
         self.spend(self.values(parameter).len())?;
         Some(Condition::In(parameter, self.values(parameter).iter().map(test).collect()))
     }
@@ -150,7 +150,7 @@ impl Draft<'_> {
     }
 
     /// A value that keeps `parameter` from being a number.
-    pub fn obstacle(&self, parameter: usize) -> Option<String> {
+    fn obstacle(&self, parameter: usize) -> Option<String> {
         let declared = &self.model.parameters[parameter];
         let values = &declared.values[..declared.positives()];
         let mut others = values.iter().filter(|value| Decimal::of(value).is_none()).map(Value::to_string);

@@ -42,6 +42,13 @@ fn title(line: &str) -> Option<&str> {
     line.strip_circumfix('[', ']').filter(|title| title.chars().all(|c| c.is_alphabetic() || " _-".contains(c)))
 }
 
+/// Whether `text` has a section of ACTS, or at least starts with an enum or boolean in its spelling.
+pub fn is_text(text: &str) -> bool {
+    let first = items(text).next().and_then(|(_, line)| line.split_once(':')).map(|(head, _)| fold(head));
+    items(text).any(|(_, line)| title(line).and_then(section).is_some())
+        || first.is_some_and(|head| head.ends_with("(enum)") || head.ends_with("(boolean)"))
+}
+
 pub fn read_rules(draft: &mut Draft) {
     for (number, line) in
         items(draft.text).filter(|(_, line)| title(line).and_then(section) != Some(Section::Constraint))
@@ -162,6 +169,9 @@ fn relation(draft: &mut Draft, line: &str) -> Option<()> {
     };
     let strength = draft.strength(strength)?;
     let relation = draft.group(names, Some(strength))?;
+    if relation.parameters.len() == draft.model.software().len() && relation.parameters[0] >= draft.model.hardware {
+        draft.model.strength = draft.model.strength.max(Some(strength));
+    }
     draft.model.relations.push(relation);
     Some(())
 }
