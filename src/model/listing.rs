@@ -35,40 +35,30 @@ pub struct Listing {
 pub struct Listed {
     /// Where it is, counted from 1.
     pub line: usize,
-    /// A cell for each parameter. It is blank where the text is empty, `*` or unknown.
+    /// A cell for each parameter. It is blank where the text is empty, `*`, `?` or unknown.
     pub row: Row,
     /// The texts that are no value of their parameter.
     pub unknown: Vec<(usize, String)>,
-    /// Whether it has more cells than the table has columns, so that they may have slipped.
-    pub overlong: bool,
 }
 
-/// How far down a header may be, below titles and comments.
-const MOST_TITLE_LINES: usize = 50;
-
 impl Listing {
-    /// Matches `lines` to `model`. Columns go by a header, or without one by the order of declaration.
-    /// `None` if the lines have neither.
+    /// Matches `lines` to `model`. The first is the header, or else a row in the order of declaration.
+    /// `None` if it is neither.
     pub fn new(model: &Model, file: &str, lines: &[Line]) -> Option<Listing> {
         let names = Lookup::new(model.parameters.iter().map(|parameter| parameter.name.clone()).zip(0..));
         let values = model.parameters.iter().map(Lookup::of_values).collect_vec();
-        let named = |line: &Line| line.cells.iter().filter_map(|cell| names.find(cell)).unique().count();
-        let candidates = lines.iter().take(MOST_TITLE_LINES).map(named).enumerate();
-        let header = candidates.min_by_key(|&(_, named)| std::cmp::Reverse(named)).filter(|&(_, named)| named > 0);
-        let first = lines.first()?;
         let declared = &values[model.hardware..];
-        let fits = |(cell, values): (&String, &Lookup)| is_blank(cell) || values.find(cell).is_some();
-        let fitting = if first.cells.len() == declared.len() {
-            first.cells.iter().zip(declared).filter(|&pair| fits(pair)).count()
-        } else {
-            0
-        };
+        let (first, rest) = lines.split_first()?;
+        let named = first.cells.iter().filter_map(|cell| names.find(cell)).unique().count();
+        let fits = |(cell, values): &(&String, &Lookup)| is_blank(cell) || values.find(cell).is_some();
+        let fitting = first.cells.iter().zip(declared).filter(fits).count();
+        let is_row = first.cells.len() == declared.len() && fitting > named && fitting * 2 > declared.len();
 
         let mut listing = Listing { file: file.to_owned(), ..Listing::default() };
-        let (columns, body) = match header {
-            Some((at, named)) if named >= fitting => (listing.columns(&lines[at], &names), &lines[at + 1..]),
-            _ if fitting * 2 > declared.len() => ((model.hardware..values.len()).map(Some).collect(), lines),
-            _ => return None,
+        let (columns, body) = match named {
+            _ if is_row => ((model.hardware..values.len()).map(Some).collect(), lines),
+            0 => return None,
+            _ => (listing.columns(first, &names), rest),
         };
         let mut present = vec![false; values.len()];
         columns.iter().flatten().for_each(|&parameter| present[parameter] = true);
@@ -91,13 +81,12 @@ impl Listing {
 }
 
 fn is_blank(text: &str) -> bool {
-    matches!(text.trim(), "" | "*")
+    matches!(text.trim(), "" | "*" | "?")
 }
 
 impl Listed {
     fn new(line: &Line, columns: &[Option<usize>], values: &[Lookup]) -> Listed {
-        let overlong = line.cells.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty());
-        let mut listed = Listed { line: line.number, row: vec![BLANK; values.len()], unknown: Vec::new(), overlong };
+        let mut listed = Listed { line: line.number, row: vec![BLANK; values.len()], unknown: Vec::new() };
         for (&parameter, text) in columns.iter().zip(&line.cells) {
             let Some(parameter) = parameter else { continue };
             match values[parameter].find(text) {
@@ -119,15 +108,22 @@ struct Lookup {
 #[derive(PartialEq, Eq, Hash)]
 enum Loose {
     Number(Decimal),
-    Words(String),
+    /// Folded, with the length of each run of digits: `v1_0` is not `v10`.
+    Words(String, Vec<usize>),
+    /// Hyphens that come first are no separators: `-O` is not `O`.
+    Signed(String),
 }
 
 impl Loose {
     fn new(text: &str) -> Loose {
-        // A hyphen before a digit may be a sign.
-        let is_plain = !text.starts_with('-') && !text.chars().all(|c| "-_ ".contains(c));
-        let words = || Loose::Words(if is_plain { fold(text) } else { text.to_lowercase() });
-        Decimal::parse(text).map_or_else(words, Loose::Number)
+        // PICT writes the quotes of a value as they are, and a table's reader takes them off.
+        let text = text.strip_circumfix('"', '"').unwrap_or(text);
+        let runs = text.split(|c: char| !c.is_ascii_digit()).map(str::len).filter(|&digits| digits > 0);
+        match Decimal::parse(text) {
+            Some(number) => Loose::Number(number),
+            None if text.starts_with(['-', '_']) => Loose::Signed(text.to_lowercase()),
+            None => Loose::Words(fold(text), runs.collect()),
+        }
     }
 }
 

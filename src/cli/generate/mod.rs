@@ -1,47 +1,38 @@
-//! The generate commands.
+//! The commands on a model alone: `generate` and `audit`.
 
-use std::path::PathBuf;
+mod audit;
+mod flags;
+mod layout;
+mod suite;
+mod translate;
 
-use super::search::SearchFlags;
-use super::settings::Settings;
-use super::{Outcome, terminal};
+pub use translate::translate;
+
+use super::Outcome;
 use crate::Result;
-use crate::model::{self, ModelProvider};
-use crate::suite::{Generator, Ipog, Problem, recipe};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Writes a suite for a model alone
-    Generate {
-        model: PathBuf,
-        #[arg(long, default_value = "2")]
-        strength: usize,
-        #[command(flatten)]
-        search: SearchFlags,
-    },
+    /// Write a suite: few rows that hold every combination of a model's values
+    #[command(after_help = "Examples:
+  rigplan generate web-shop.acts --strength 3 > suite.csv
+  rigplan generate web-shop.acts --extend suite.csv --time-limit 10
+
+The command lines of ACTS and PICT work too, with their output layouts:
+  rigplan -Ddoi=3 -Doutput=csv web-shop.acts suite.csv
+  rigplan web-shop.pict /o:3 /e:seeds.txt")]
+    Generate(suite::Flags),
+    /// Measure what a suite from any tool, or a plan, covers and lacks
+    #[command(after_help = "Examples:
+  rigplan audit web-shop.acts suite.csv --strength 3
+  rigplan audit web-shop.acts suite.csv --fail-under 95 --json
+  rigplan audit plan.json")]
+    Audit(audit::Flags),
 }
 
 pub fn run(command: Command) -> Result<Outcome> {
-    let Command::Generate { model, strength, search } = command;
-    let model = model::read(&model.source()?, &model::Options::default())?;
-    let problem = Problem::new(&model.sizes(), model.conditions(), strength);
-    let suite = search.run(&Settings::load()?, |search| Ipog.generate(&problem, search));
-    let suite = suite.or_else(|error| recipe::check_satisfiable(&model).and(Err(error)))?;
-    let texts: Vec<_> = model.parameters.iter().map(model::Parameter::texts).collect();
-    let mut out = model.parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(",") + "\n";
-    for row in &suite.rows {
-        for (texts, &cell) in texts.iter().zip(row) {
-            out.push_str(&texts[usize::from(cell)]);
-            out.push(',');
-        }
-        out.pop();
-        out.push('\n');
+    match command {
+        Command::Generate(flags) => suite::run(&flags),
+        Command::Audit(flags) => audit::run(&flags),
     }
-    terminal::print(out)?;
-    Ok(Outcome::Done)
-}
-
-/// Rewrites the command lines of ACTS and PICT as rigplan's own.
-pub fn translate(arguments: Vec<std::ffi::OsString>) -> Result<Vec<std::ffi::OsString>> {
-    Ok(arguments)
 }

@@ -182,6 +182,13 @@ fn test_set(draft: &mut Draft, tests: &[(usize, &str)]) {
     if draft.has_mistakes() || lines.is_empty() {
         return;
     }
+    let width = lines[0].cells.len();
+    for (line, (number, text)) in lines.iter().zip(tests) {
+        if line.cells.iter().skip(width).any(|cell| !cell.is_empty()) && draft.enter(*number, text) {
+            let cause = format!("this row has {} cells, but the test set's first line has {width}", line.cells.len());
+            draft.report(cause, "give each row one cell for each column");
+        }
+    }
     match Listing::new(&draft.model, &draft.model.file, &lines) {
         Some(listing) => draft.model.test_set = listing,
         None => {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{negative_problem, problem};
 use crate::logic::{self, Judge};
-use crate::model::{BLANK, Condition, Listed, Listing, Model, Row};
+use crate::model::{BLANK, Cell, Condition, Listing, Model, Row};
 use crate::words::first_few;
 use crate::{Error, Mistake, Result};
 
@@ -32,12 +32,9 @@ impl<'a> Referee<'a> {
         Referee { model, conditions, judge }
     }
 
-    /// Why the blanks of `listed` cannot be filled to make a valid row, if so.
-    pub fn objection(&mut self, listed: &Listed) -> Option<String> {
-        let (model, row) = (self.model, &listed.row);
-        if listed.overlong {
-            return Some("has more cells than there are columns".into());
-        }
+    /// Why the blanks of `row` cannot be filled to make a valid row, if so.
+    pub fn objection(&mut self, row: &[Cell]) -> Option<String> {
+        let model = self.model;
         if model.parameters.iter().zip(row).filter(|(parameter, cell)| parameter.is_negative(**cell)).count() > 1 {
             return Some("holds more than one negative value".into());
         }
@@ -72,7 +69,7 @@ pub fn seeds(model: &Model, listing: &Listing) -> (Vec<Row>, Vec<Mistake>) {
         let place = || format!("{}:{}", listing.file, listed.line);
         let mut listed = listed.clone();
         listed.row.iter_mut().zip(&model.parameters).filter(|(_, of)| of.is_result).for_each(|(cell, _)| *cell = BLANK);
-        if let Some(objection) = referee.objection(&listed) {
+        if let Some(objection) = referee.objection(&listed.row) {
             warnings.push(Mistake::new(format_args!("this seed is left out, as it {objection}")).at(place()));
             continue;
         }
