@@ -1,3 +1,0 @@
-//! Benchmarks of generate.
-
-fn main() {}
