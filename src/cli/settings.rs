@@ -18,6 +18,12 @@ const FILE: &str = "rigplan.toml";
 pub struct Settings {
     /// The inventory: a folder of sheets, one sheet, or a database.
     pub inventory: Option<PathBuf>,
+    /// An existing database to read the parts from, if no inventory is given.
+    pub database: Option<crate::import::Database>,
+    /// Columns of the inventory that are not hardware parameters, each as `column` or `<kind>_<column>`.
+    pub ignore_columns: Vec<String>,
+    /// The places in a machine, by name, where one slot for each kind is not right.
+    pub slots: crate::inventory::Slots,
     /// The model of the software.
     pub model: Option<PathBuf>,
     /// How many values a tuple has.

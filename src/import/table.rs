@@ -8,10 +8,14 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use crate::words::grouped;
 use crate::{Error, Mistake, Result, Source};
 
 /// How many rows, not counting empty ones, may stand above the header.
 pub const MOST_TITLE_ROWS: usize = 50;
+
+/// Rows times columns. Short rows are filled up, so a small file could otherwise ask for any amount of memory.
+pub const MOST_CELLS: usize = 50_000_000;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -60,12 +64,19 @@ impl Table {
         rows.retain(|row| !row.is_empty());
         let top = rows.iter().take(MOST_TITLE_ROWS + 1);
         let start = top.position_min_by_key(|row| Reverse(row.rank(&is_heading))).map_or(0, |header| header + 1);
-        let header = rows.drain(..start).next_back().unwrap_or_default();
+        let mut header = rows.drain(..start).next_back().unwrap_or_default();
+        header.drop_empty_end();
+        rows.iter_mut().for_each(Record::drop_empty_end);
         let mut table = Table { name: name.to_owned(), header, rows };
         let width = table.header.cells.len();
+        if width.saturating_mul(table.rows.len()) > MOST_CELLS {
+            return Err(Mistake::new(format_args!("the table has more than {} cells", grouped(MOST_CELLS)))
+                .at(name)
+                .into());
+        }
         // Pages and pasted blocks repeat the header.
         table.rows.retain(|row| row.cells != table.header.cells);
-        let long = table.rows.iter().filter(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty()));
+        let long = table.rows.iter().filter(|row| row.cells.len() > width);
         let long = long.map(|row| {
             let cause = format!("this row has {} cells, but the header has {width}", row.cells.len());
             table.mistake(row, cause).help("put quotes around a cell that holds the separator, or add a heading")
@@ -97,6 +108,10 @@ impl Record {
             cell.strip_prefix('\'').filter(|rest| needs_apostrophe(rest)).unwrap_or(cell).to_owned()
         };
         Record { line, cells: cells.into_iter().map(plain).collect() }
+    }
+
+    fn drop_empty_end(&mut self) {
+        while self.cells.pop_if(|cell| cell.is_empty()).is_some() {}
     }
 
     fn is_empty(&self) -> bool {

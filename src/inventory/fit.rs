@@ -42,11 +42,11 @@ pub struct Misfit<'a> {
 
 /// An `accepts_*` column, and the attribute that it is about.
 #[derive(Clone, Debug)]
-struct Demand {
-    kind: String,
-    column: String,
-    other_kind: String,
-    other_column: String,
+pub(super) struct Demand {
+    pub kind: String,
+    pub column: String,
+    pub other_kind: String,
+    pub other_column: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,7 +66,7 @@ enum Offer {
 impl FitGraph {
     /// The graph of the parts at `rows`, and each part's profile.
     pub(super) fn new(inventory: &Inventory, rows: &[usize]) -> Result<(FitGraph, Vec<usize>)> {
-        let (demands, mut values) = (demands(inventory), IndexSet::<_, FxBuildHasher>::default());
+        let (demands, mut values) = (inventory.demands(), IndexSet::<_, FxBuildHasher>::default());
         let (mut profiles, mut of_part) = (IndexSet::<_, FxBuildHasher>::default(), vec![0; inventory.parts.len()]);
         for &row in rows {
             let number = |value: &str| values.insert_full(key(value)).0 as u32;
@@ -145,12 +145,14 @@ impl Profile {
     }
 }
 
-fn demands(inventory: &Inventory) -> Vec<Demand> {
-    let columns = inventory.kinds.iter().flat_map(|(kind, columns)| columns.iter().map(move |column| (kind, column)));
-    let demand = |(kind, column): (&String, &String)| {
-        let (other_kind, other_column) = inventory.target_of(column)?;
-        let (other_kind, other_column) = (other_kind.to_owned(), other_column.to_owned());
-        Some(Demand { kind: kind.clone(), column: column.clone(), other_kind, other_column })
-    };
-    columns.filter_map(demand).collect()
+impl Inventory {
+    /// Each `accepts_*` column that is about a known attribute.
+    pub(super) fn demands(&self) -> Vec<Demand> {
+        let demand = |(kind, column): (&str, &str)| {
+            let (other_kind, other_column) = self.target_of(column)?;
+            let [kind, column, other_kind, other_column] = [kind, column, other_kind, other_column].map(str::to_owned);
+            Some(Demand { kind, column, other_kind, other_column })
+        };
+        self.columns().filter_map(demand).collect()
+    }
 }

@@ -11,6 +11,9 @@ use crate::words::{grouped, suggest};
 /// The most physical things in an inventory, with quantities counted out.
 pub const MOST_UNITS: u64 = 1_000_000;
 
+/// The most hosts around one built-in part.
+const DEEPEST_NESTING: usize = 16;
+
 /// Each suggestion compares an id with all others, so only the first mistakes get one.
 const MOST_SUGGESTIONS: usize = 50;
 
@@ -95,17 +98,14 @@ impl Inventory {
     }
 
     fn column_flaws(&self) -> Vec<Flaw> {
-        let columns = self.kinds.iter().flat_map(|(kind, columns)| columns.iter().map(move |column| (kind, column)));
-        let lost = columns.filter(|(_, column)| accepted_name(column).is_some() && self.target_of(column).is_none());
-        let flaw = |(kind, column): (&String, &String)| {
+        let lost =
+            self.columns().filter(|(_, column)| accepted_name(column).is_some() && self.target_of(column).is_none());
+        let flaw = |(kind, column): (&str, &str)| {
             let known = self.attributes().map(|(kind, attribute)| format!("accepts_{kind}_{attribute}"));
             let mistake = Mistake::new(format_args!("the column `{column}` names an attribute that no kind has"));
             let mistake = mistake.at(format_args!("kind {kind}")).help(suggest(column, known));
-            Flaw { part: None, kind: kind.clone(), column: column.clone(), mistake }
+            Flaw { part: None, kind: kind.to_owned(), column: column.to_owned(), mistake }
         };
         lost.map(flaw).collect()
     }
 }
-
-/// The most hosts around one built-in part.
-const DEEPEST_NESTING: usize = 16;

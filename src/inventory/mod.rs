@@ -4,23 +4,33 @@
 //! their typed attributes, and the graph of what fits.
 
 mod cell;
+mod changes;
+mod edit;
+mod field;
 mod fit;
 mod flaws;
 mod lab;
 mod part;
+mod review;
 mod slots;
+mod spelling;
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use cell::{ANY, key, listed};
+pub(crate) use cell::{ANY, key, listed, whole};
+pub use changes::{CellChange, Changes};
+pub(crate) use edit::is_among;
+pub(crate) use field::Field;
 pub use fit::{FitGraph, Misfit};
 pub(crate) use flaws::Flaw;
 pub use lab::{Attribute, Class, Lab, Unit};
 pub(crate) use part::accepted_name;
 pub use part::{Part, Status};
+pub use review::{Review, review};
+pub(crate) use review::{blanks, misspelt_columns};
 pub use slots::{Slot, SlotSetting, Slots};
 
 use crate::words::fold;
@@ -90,6 +100,11 @@ impl Inventory {
     pub fn target_of(&self, column: &str) -> Option<(&str, &str)> {
         let wanted = accepted_name(column)?;
         self.attributes().find(|(kind, attribute)| fold(kind) + &fold(attribute) == wanted)
+    }
+
+    /// Every kind with each of its columns.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.kinds.iter().flat_map(|(kind, columns)| columns.iter().map(move |column| (kind.as_str(), column.as_str())))
     }
 
     /// Every kind with each of its attributes.

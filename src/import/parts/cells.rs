@@ -1,0 +1,130 @@
+//! Headings and cells as people type them.
+
+use itertools::Itertools;
+
+use crate::Mistake;
+use crate::inventory::{Field, Part, accepted_name, listed};
+
+/// A heading as a name that constraints and shell variables can use: `Size (GB)` is `size_GB`.
+pub fn cleaned_name(heading: &str) -> String {
+    let (capitalised, shouted) =
+        (heading.trim().starts_with(char::is_uppercase), !heading.contains(char::is_lowercase));
+    let is_titled = |word: &str| word.chars().skip(1).all(|c| !c.is_uppercase());
+    let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words
+        .map(|word| if shouted || (capitalised && is_titled(word)) { word.to_lowercase() } else { word.to_owned() })
+        .join("_")
+}
+
+/// Whether a cell is empty, or one of the ways in which people say that they do not know.
+pub fn is_blank(cell: &str) -> bool {
+    ["", "-", "--", "–", "—", "?", "n/a", "unknown", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+/// Sets a field of a part.
+pub fn set_field(part: &mut Part, field: Field, cell: &str) -> Result<(), Mistake> {
+    match field {
+        Field::Model | Field::Location | Field::Notes => field.set(part, cell),
+        // Not knowing whether a part works, or how many there are, is not the same as having one that works.
+        Field::Status | Field::Quantity if cell.contains(|c: char| c.is_alphabetic() || c == '?') => {
+            field.set(part, cell)
+        }
+        _ if is_blank(cell) => field.set(part, ""),
+        Field::Quantity => field.set(part, &value(cell, "")?),
+        _ => field.set(part, cell),
+    }
+}
+
+/// Sets a field, or a column of the part's kind.
+pub fn set_cell(part: &mut Part, column: &str, cell: &str) -> Result<(), Mistake> {
+    match Field::named(column) {
+        Some(field) => set_field(part, field, cell),
+        None => {
+            put(part, column, cleaned(column, cell)?);
+            Ok(())
+        }
+    }
+}
+
+/// Stores a cell, or forgets it if it is empty.
+pub fn put(part: &mut Part, column: &str, cell: String) {
+    if cell.is_empty() {
+        part.columns.remove(column);
+    } else {
+        part.columns.insert(column.to_owned(), cell);
+    }
+}
+
+/// An attribute or `accepts_*` cell, with its numbers written plainly.
+pub fn cleaned(column: &str, cell: &str) -> Result<String, Mistake> {
+    let unit = column.rsplit_once('_').map_or("", |(_, unit)| unit);
+    match cell {
+        _ if is_blank(cell) => Ok(String::new()),
+        "#N/A" | "#REF!" | "#VALUE!" | "#DIV/0!" | "#NAME?" | "#NUM!" | "#NULL!" => {
+            Err(Mistake::new(format_args!("its formula failed with {cell}")).help("mend it, or leave the cell blank"))
+        }
+        _ if accepted_name(column).is_some() => {
+            listed(cell).map(|item| value(item, unit)).process_results(|mut items| items.join("|"))
+        }
+        _ => value(cell, unit),
+    }
+}
+
+/// One value. A number may repeat the `unit` that ends its heading.
+fn value(text: &str, unit: &str) -> Result<String, Mistake> {
+    let end = text.len().saturating_sub(unit.len());
+    let bare = text
+        .split_at_checked(end)
+        .filter(|(_, ending)| ending.eq_ignore_ascii_case(unit))
+        .map_or(text, |(rest, _)| rest.trim_end());
+    let (sign, digits) = bare.strip_prefix(['-', '−']).map_or(("", bare), |digits| ("-", digits));
+    Ok(number(digits)?.map_or_else(|| text.to_owned(), |number| format!("{sign}{number}")))
+}
+
+/// A number with a decimal point and no grouping, if `text` is one in any common spelling.
+fn number(text: &str) -> Result<Option<String>, Mistake> {
+    let is_mark = |c: char| matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace();
+    let groups = text.split(is_mark).collect_vec();
+    if groups.iter().any(|group| group.is_empty() || !group.bytes().all(|byte| byte.is_ascii_digit())) {
+        return Ok(None);
+    }
+    let marks = text.chars().filter(|&c| is_mark(c)).collect_vec();
+    let are_thousands = |groups: &[&str]| {
+        groups[0].len() <= 3 && !groups[0].starts_with('0') && groups[1..].iter().all(|group| group.len() == 3)
+    };
+    let (last, before) = (groups[groups.len() - 1], &groups[..groups.len() - 1]);
+    Ok(match marks[..] {
+        [] => Some(text.to_owned()),
+        ['.' | ','] if are_thousands(&groups) && (marks == [','] || last == "000") => return Err(ambiguous(text)),
+        ['.' | ','] => Some(groups.join(".")),
+        _ if marks.iter().all_equal() && are_thousands(&groups) => Some(groups.concat()),
+        [ref grouping @ .., point @ ('.' | ',')]
+            if grouping.iter().all(|&mark| mark != point) && are_thousands(before) =>
+        {
+            Some(format!("{}.{last}", before.concat()))
+        }
+        _ => None,
+    })
+}
+
+/// The mistake for a number whose one mark may be decimal or may group thousands.
+pub fn ambiguous(text: &str) -> Mistake {
+    let (thousands, decimal) = (text.replace(['.', ','], ""), text.replace(',', "."));
+    Mistake::new(format_args!("`{text}` may have a decimal mark or a thousands mark")).help(format_args!(
+        "write {thousands} or {decimal}0; if the column is not something to test, list it under `ignore_columns` in rigplan.toml"
+    ))
+}
+
+/// Among large whole numbers, `1.024` may well be another one. Returns the positions of such cells.
+pub fn doubtful_points<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Vec<usize> {
+    let is_doubtful = |cell: &str| {
+        cell.split_once('.').is_some_and(|(units, rest)| {
+            units.parse::<u8>().is_ok_and(|units| (1..100).contains(&units))
+                && rest.len() == 3
+                && rest.parse::<u16>().is_ok_and(|rest| rest > 0)
+        })
+    };
+    let has_large = cells.clone().any(|cell| cell.parse::<u64>().is_ok_and(|number| number >= 100));
+    let has_decimals = cells.clone().any(|cell| cell.contains('.') && !is_doubtful(cell) && !cell.ends_with(".000"));
+    cells.positions(|cell| has_large && !has_decimals && is_doubtful(cell)).collect()
+}

@@ -1,0 +1,121 @@
+//! A table of parts: what its headings mean, and which kind each row is.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::cleaned_name;
+use crate::import::table::{Record, Table};
+use crate::inventory::Field;
+use crate::words::{fold, nearest};
+use crate::{Error, Result};
+
+/// A table whose header has been understood.
+#[derive(Debug)]
+pub struct Sheet {
+    pub table: Table,
+    /// The position of the `id` column.
+    pub id: usize,
+    /// The columns that are fields, by position.
+    pub fields: Vec<(usize, Field)>,
+    /// Its rows and other columns, by kind.
+    pub groups: Vec<Group>,
+    /// The machine, if lshw described one. Such a sheet never overwrites what people have entered.
+    pub machine: Option<String>,
+}
+
+/// The parts of one kind in a sheet.
+#[derive(Debug)]
+pub struct Group {
+    pub kind: String,
+    pub rows: Vec<usize>,
+    /// Its attribute and `accepts_*` columns, by position.
+    pub columns: Vec<(usize, String)>,
+    /// The columns that only other kinds fill in.
+    pub unused: Vec<(usize, String)>,
+}
+
+/// Whether a cell marks its row as the header.
+pub fn is_heading(cell: &str) -> bool {
+    cell.len() < 200 && (Field::named(&cleaned_name(cell)).is_some() || fold(cell).starts_with("accepts"))
+}
+
+impl Sheet {
+    /// Understands a table. Its parts are of `kind`, unless it has a column that says otherwise.
+    pub fn new(kind: &str, table: Table) -> Result<Sheet> {
+        let names = table.header.cells.iter().map(|heading| cleaned_name(heading)).collect_vec();
+        let fields = names.iter().enumerate().filter_map(|(at, name)| Some((at, Field::named(name)?))).collect_vec();
+        let position = |wanted: Field| fields.iter().find(|(_, field)| *field == wanted).map(|(at, _)| *at);
+        let Some(id) = position(Field::Id) else {
+            let near = nearest("id", &table.header.cells).map(|near| format!("; is it `{near}`?")).unwrap_or_default();
+            let help = format!(
+                "head the column that names each part with `id`, or hide or move a sheet that lists no parts{near}"
+            );
+            return Err(table.mistake(&table.header, "no column is headed `id`").help(help).into());
+        };
+        check_headings(&table, &names)?;
+        let columns =
+            names.into_iter().enumerate().filter(|(_, name)| !name.is_empty() && Field::named(name).is_none());
+        let groups = groups(&table, kind, position(Field::Kind), &columns.collect_vec())?;
+        Ok(Sheet { table, id, fields, groups, machine: None })
+    }
+
+    /// The position of a field or of another column.
+    pub fn position(&self, column: &str) -> Option<usize> {
+        self.table.header.cells.iter().position(|heading| meaning(&cleaned_name(heading)) == fold(column))
+    }
+}
+
+/// What two headings share if they name one column.
+fn meaning(name: &str) -> String {
+    fold(Field::named(name).map_or(name, |field| field.name()))
+}
+
+fn check_headings(table: &Table, names: &[String]) -> Result<()> {
+    let (mut mistakes, (unnamed, named)) =
+        (Vec::new(), (0..names.len()).partition::<Vec<_>, _>(|&at| names[at].is_empty()));
+    for at in named.into_iter().duplicates_by(|&at| meaning(&names[at])) {
+        let cause = format!("two columns are headed `{}`", names[at]);
+        mistakes.push(table.cell_mistake(&table.header, at, cause).help("rename or remove one of them"));
+    }
+    for at in unnamed.into_iter().filter(|&at| !counts_rows(table, at)) {
+        if let Some(row) = table.rows.iter().find(|row| !row.cells[at].is_empty()) {
+            let mistake = table.cell_mistake(row, at, "this cell has no heading above it");
+            mistakes.push(mistake.help("give its column a name, such as `notes`"));
+        }
+    }
+    Error::check(mistakes)
+}
+
+/// Whether a column only numbers the rows, as data frames do when they are saved.
+fn counts_rows(table: &Table, at: usize) -> bool {
+    at == 0 && [0, 1].iter().any(|&first| table.rows.iter().zip(first..).all(|(row, n)| row.cells[at].parse() == Ok(n)))
+}
+
+fn groups(table: &Table, kind: &str, kind_column: Option<usize>, columns: &[(usize, String)]) -> Result<Vec<Group>> {
+    let kind_of = |row: &Record| kind_column.map_or(kind, |at| &row.cells[at]).to_owned();
+    let (mut by_kind, mut mistakes) = (IndexMap::<String, (String, Vec<usize>)>::new(), Vec::new());
+    let runs = table.rows.iter().enumerate().chunk_by(|(_, row)| kind_of(row));
+    let runs = runs.into_iter().map(|(kind, rows)| (kind, rows.map(|(index, _)| index).collect_vec()));
+    for (kind, rows) in runs.chain(kind_column.is_none().then(|| (kind.to_owned(), Vec::new()))) {
+        let kind = cleaned_name(&kind).to_lowercase();
+        if !kind.is_empty() {
+            by_kind.entry(fold(&kind)).or_insert((kind, Vec::new())).1.extend(rows);
+        } else if let Some(at) = kind_column {
+            let mistake = |&row: &usize| table.cell_mistake(&table.rows[row], at, "this part has no kind");
+            mistakes.extend(rows.iter().map(|row| mistake(row).help("write one on every row, such as `cpu`")));
+        } else {
+            let mistake = table.mistake(&table.header, "its name says nothing of the kind of its parts");
+            return Err(mistake.help("name it after the kind, such as `cpu`, or add a `kind` column").into());
+        }
+    }
+    Error::check(mistakes)?;
+    let shared = by_kind.len() > 1;
+    let group = |(kind, rows): (String, Vec<usize>)| {
+        let is_used = |(at, _): &(usize, String)| {
+            !shared || rows.iter().any(|&row| !super::cells::is_blank(&table.rows[row].cells[*at]))
+        };
+        let (columns, unused) = columns.iter().cloned().partition(is_used);
+        Group { kind, rows, columns, unused }
+    };
+    Ok(by_kind.into_values().map(group).collect())
+}
