@@ -63,6 +63,7 @@ step() { # hook
   call "$1" || { record "$1" 'failed or timed out' && false; }
 }
 
+# shellcheck disable=SC2317 # Called by a trap.
 stop() {
   kill %% 2>/dev/null
   [[ -z $rigplan_step ]] || record "$rigplan_step" 'was aborted'
@@ -90,7 +91,9 @@ if [[ $1 == release ]]; then
   [[ -e $rigplan_job/last ]] || exit 0
   enter "$(<"$rigplan_job/last")"
   call release
-  exit
+  rigplan_failed=$?
+  rm "$rigplan_job/last"
+  exit "$rigplan_failed"
 fi
 
 rigplan_chosen=${RUNS-} rigplan_ready='' rigplan_failed=0

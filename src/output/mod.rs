@@ -1,8 +1,10 @@
 //! Consumers: what turns a plan into files for people and for other programs.
 
+mod bench;
 mod escape;
 mod folder;
 mod pipeline;
+mod selection;
 mod template;
 
 use std::fs::File;
@@ -14,8 +16,10 @@ use rayon::prelude::*;
 
 use crate::plan::Plan;
 use crate::{Error, Mistake, Result, files};
+pub use bench::{Csv, Sheet};
 use folder::Folder;
 pub use pipeline::{GitHub, GitLab, Jenkinsfile, warnings};
+pub use selection::retain_runs;
 pub use template::Template;
 
 /// The words by which rigplan knows its own files. They stand near the start of each.

@@ -21,13 +21,8 @@ pub struct Template {
 impl Template {
     /// What a template can read.
     pub fn context(plan: &Plan) -> Result<impl Serialize> {
-        #[derive(Serialize)]
-        struct Everything<'a> {
-            plan: &'a Plan,
-            #[serde(flatten)]
-            lab: Lab<'a>,
-        }
-        Ok(Everything { plan, lab: Lab::new(plan)? })
+        let lab = Lab::new(plan)?;
+        Ok(serde_json::json!({ "plan": plan, "hooks": lab.hooks_by_name(), "machines": lab.machines_in_full() }))
     }
 }
 

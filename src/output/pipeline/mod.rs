@@ -4,9 +4,10 @@ mod jenkins;
 mod runners;
 mod variables;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use serde::Serialize;
+use serde_json::json;
 
 pub use jenkins::Jenkinsfile;
 pub use runners::{GitHub, GitLab};
@@ -23,7 +24,6 @@ const NO_TEST_HOOK: &str = "No test hook is set, so nothing would be tested. \
     In rigplan.toml, set `test` under [hooks] to the command that runs your tests, and plan again.";
 
 /// A plan as a pipeline sees it, with every default filled in.
-#[derive(Serialize)]
 pub(super) struct Lab<'a> {
     hooks: Vec<Step<'a>>,
     machines: Vec<Rig<'a>>,
@@ -43,7 +43,6 @@ struct Step<'a> {
     secrets: &'a [String],
 }
 
-#[derive(Serialize)]
 struct Rig<'a> {
     name: &'a str,
     /// A Jenkins label expression.
@@ -53,7 +52,6 @@ struct Rig<'a> {
     runs: Vec<Turn<'a>>,
 }
 
-#[derive(Serialize)]
 struct Turn<'a> {
     id: &'a str,
     /// Equal for those runs of a machine that agree in every costly setting.
@@ -75,6 +73,26 @@ impl<'a> Lab<'a> {
             software: names.software,
             refusal: (!tests).then_some(NO_TEST_HOOK),
         })
+    }
+
+    pub fn hooks_by_name(&self) -> impl Serialize {
+        self.hooks.iter().map(|hook| (hook.name, hook)).collect::<IndexMap<_, _>>()
+    }
+
+    /// The machines, with all the variables of each run spelled out.
+    pub fn machines_in_full(&self) -> impl Serialize {
+        let run = |rig: &Rig<'_>, run: &Turn<'_>| {
+            let own =
+                [("RIGPLAN_RUN".into(), run.id.into()), ("RIGPLAN_RESULTS".into(), format!("results/{}", run.id))];
+            let software = self.software.iter().cloned().zip(run.values.iter().cloned());
+            let variables: Variables = rig.variables.clone().into_iter().chain(own).chain(software).collect();
+            json!({ "id": run.id, "provision": run.provision, "variables": variables })
+        };
+        let machine = |rig: &Rig<'_>| {
+            let runs = rig.runs.iter().map(|turn| run(rig, turn)).collect_vec();
+            json!({ "name": rig.name, "label": rig.label, "variables": rig.variables, "runs": runs })
+        };
+        self.machines.iter().map(machine).collect_vec()
     }
 }
 

@@ -1,0 +1,11 @@
+//! The consumers: pipelines, which are tested by running them, and the files for people.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bench;
+mod folder;
+mod jenkins;
+mod lab;
+mod runners;
+mod templates;
