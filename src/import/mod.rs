@@ -1,6 +1,7 @@
 //! Readers of what labs already have: sheets, lshw, other databases and test reports.
 
 mod models;
+pub mod reports;
 pub mod suites;
 
 mod database;

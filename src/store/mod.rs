@@ -3,6 +3,7 @@
 //! All work happens in one transaction, migrations included. So a command that fails or is killed changes nothing.
 
 mod parts;
+pub mod results;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
