@@ -83,6 +83,12 @@ struct Options {
     /// Write the hard models to a folder, and time nothing
     #[arg(long, value_name = "DIR")]
     write_hard: Option<PathBuf>,
+    /// Print this model as a peer is given it, and time nothing
+    #[arg(long, value_name = "MODEL", requires = "to")]
+    convert: Option<PathBuf>,
+    /// The peer to convert it for
+    #[arg(long, value_name = "PEER", requires = "convert")]
+    to: Option<Notation>,
     /// Cargo passes this
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -105,6 +111,11 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.write_hard {
         return cases::hard(&created(folder)?, options.seed).map(drop);
+    }
+    if let (Some(path), Some(notation)) = (&options.convert, options.to) {
+        let text = notation.write(&cases::read_model(path)?);
+        print!("{}", text.ok_or_else(|| Mistake::new("the peer cannot take this model").at(path.display()))?);
+        return Ok(());
     }
     let modes = match (&options.modes[..], &options.data) {
         ([], None) => &[Mode::Own, Mode::Hard][..],

@@ -10,7 +10,7 @@ const MOST_CASES: usize = 10_000;
 /// LibreCA keeps a row's blanks in 128 bits. With more parameters it crashes, or writes a suite that means nothing.
 const MOST_LIBRECA_PARAMETERS: usize = 128;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Notation {
     Libreca,
     Pict,

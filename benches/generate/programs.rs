@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use rigplan::{Result, files};
+use clap::ValueEnum;
+use rigplan::{Mistake, Result, files};
 
-use crate::cases::{self, Case};
+use crate::cases::Case;
 use crate::common::measure_within;
 use crate::notation::Notation;
 
@@ -55,7 +56,7 @@ impl Programs<'_> {
     }
 
     pub fn peer(&self, peer: &Peer, case: &Case, repeats: u32) -> Result<Option<Run>> {
-        let Some(text) = peer.notation.write(&cases::read_model(&case.path)?) else { return Ok(None) };
+        let Some(text) = self.convert(&case.path, peer.notation)? else { return Ok(None) };
         let (model, suite) = (self.scratch.join("model.txt"), self.scratch.join("suite.txt"));
         files::write(&model, text)?;
         let mut command = Command::new(&peer.path);
@@ -69,6 +70,14 @@ impl Programs<'_> {
             run.rows = rows(&files::read_text(&suite)?.text);
         }
         Ok(Some(run))
+    }
+
+    /// Converts in a process of its own, since on Linux a program's peak memory starts at its parent's.
+    fn convert(&self, model: &Path, notation: Notation) -> Result<Option<String>> {
+        let mut command = Command::new(std::env::current_exe().map_err(Mistake::new)?);
+        let peer = notation.to_possible_value().expect("each notation has a name");
+        let measured = measure_within(command.arg("--convert").arg(model).args(["--to", peer.get_name()]), self.cap);
+        Ok(measured.succeeded.then_some(measured.stdout))
     }
 
     /// The fastest run and what it printed, unless a run fails or passes `cap`.
