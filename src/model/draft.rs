@@ -19,6 +19,8 @@ pub(super) struct Draft<'a> {
     line: usize,
     quoted: String,
     mistakes: Vec<(usize, Mistake)>,
+    /// How many were reported, repeats included.
+    reports: usize,
     /// Positions by name. Hardware goes by its folded name.
     software: FxHashMap<String, usize>,
     hardware: FxHashMap<String, usize>,
@@ -40,6 +42,7 @@ impl<'a> Draft<'a> {
             line: 1,
             quoted: String::new(),
             mistakes: Vec::new(),
+            reports: 0,
             software: FxHashMap::default(),
             spoiled: FxHashSet::default(),
             lacking: FxHashSet::default(),
@@ -62,7 +65,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.mistakes.len() >= MOST_MISTAKES || self.constraint_bytes > MOST_CONSTRAINT_BYTES
+        self.reports >= MOST_MISTAKES || self.constraint_bytes > MOST_CONSTRAINT_BYTES
     }
 
     pub fn has_mistakes(&self) -> bool {
@@ -80,6 +83,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn report(&mut self, cause: impl Display, help: impl Display) {
+        self.reports += 1;
         let mistake = (self.line, self.mistake(cause, help));
         if self.mistakes.len() < MOST_MISTAKES && !self.mistakes.contains(&mistake) {
             self.mistakes.push(mistake);
@@ -144,17 +148,27 @@ impl<'a> Draft<'a> {
         declared.copied().or_else(|| self.attribute(name))
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.model.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    /// Whether to look for what `word` resembles. That is slow, and nobody reads a flood of messages.
+    pub fn suggests(&self, word: &str) -> bool {
+        word.len() <= 200 && self.reports + self.model.warnings.len() < 50
+    }
+
     /// The parameter called `name`, or else a mistake.
     pub fn require(&mut self, name: &str) -> Option<usize> {
         let found = self.find(name);
         if found.is_some() || self.spoiled.contains(&self.key(name)) || self.has_given_up() {
             return found;
         }
-        let names = self.model.parameters.iter().map(|parameter| &parameter.name);
-        let help = if self.model.hardware == 0 && words::nearest(name, names.clone()).is_none() {
-            "declare it; if it is an attribute of the lab's parts, only `rigplan plan` knows its values".into()
-        } else {
-            words::suggest(name, names)
+        let help = match self.suggests(name) {
+            false => String::new(),
+            true if self.model.hardware == 0 && words::nearest(name, self.names()).is_none() => {
+                "declare it; if it is an attribute of the lab's parts, only `rigplan plan` knows its values".into()
+            }
+            true => words::suggest(name, self.names()),
         };
         self.fail(format_args!("there is no parameter `{name}`"), help)
     }
@@ -171,7 +185,9 @@ impl<'a> Draft<'a> {
         if self.has_given_up() || tolerated && self.model.warnings.len() >= MOST_MISTAKES {
             return tolerated.then_some(());
         }
-        let Mistake { cause, help, .. } = self.model.parameters[parameter].lacks(value);
+        let parameter = &self.model.parameters[parameter];
+        let help = if self.suggests(value) { words::suggest(value, parameter.texts()) } else { String::new() };
+        let cause = format!("`{}` has no value `{value}`", parameter.name);
         if !tolerated {
             return self.fail(cause, help);
         }

@@ -11,6 +11,7 @@
 //! ```
 
 mod acts;
+mod arithmetic;
 mod condition;
 mod decimal;
 mod draft;

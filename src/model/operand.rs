@@ -5,11 +5,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::arithmetic::Number;
 use super::decimal::{Decimal, boolean};
 use super::draft::Draft;
-use super::limits::MOST_NESTING;
-use super::{Comparison, Condition, Operator, Term, Value};
-use crate::words::fold;
+use super::{Comparison, Condition, Term, Value};
+use crate::words::{fold, nearest};
 
 pub(super) enum Operand<'t> {
     Truth(Condition),
@@ -18,26 +18,6 @@ pub(super) enum Operand<'t> {
     /// Unquoted, and no parameter's name: a number, a truth, a value of the other side, or a mistake.
     Word(&'t str),
     Number(Number),
-}
-
-/// A decimal that depends on the row: `term` divided by ten to the power of `places`.
-pub(super) struct Number {
-    term: Term,
-    places: u32,
-    depth: usize,
-    /// It exists only where these hold: an attribute of a slot that may be empty is not always a number.
-    guards: Vec<Condition>,
-}
-
-impl Number {
-    fn term_at(self, places: u32) -> Option<Term> {
-        let factor = 10i64.checked_pow(places - self.places)?;
-        Some(match self.term {
-            term if factor == 1 => term,
-            Term::Number(units) => Term::Number(units.checked_mul(factor)?),
-            term => Term::Compute(Box::new(term), Operator::Multiply, Box::new(Term::Number(factor))),
-        })
-    }
 }
 
 /// `parts` joined by "and" or by "or", without needless levels.
@@ -95,7 +75,7 @@ impl Draft<'_> {
 
     /// That `parameter` has one of the values for which `test` holds.
     fn among(&mut self, parameter: usize, test: impl FnMut(&Value) -> bool) -> Option<Condition> {
-        self.spend(self.values(parameter).len())?;
+        self.spend(size_of::<Condition>() + self.values(parameter).len())?;
         Some(Condition::In(parameter, self.values(parameter).iter().map(test).collect()))
     }
 
@@ -126,83 +106,6 @@ impl Draft<'_> {
             }
             Operand::Number(_) => self.fail("a number is not true or false", "compare it with another"),
         }
-    }
-
-    fn number(&mut self, operand: Operand) -> Option<Number> {
-        const HELP: &str = "arithmetic and `<`, `<=`, `>`, `>=` need numbers; compare other values with `=` or `!=`";
-        match operand {
-            Operand::Number(number) => Some(number),
-            Operand::Word(text) | Operand::Quoted(text) if let Some(number) = Decimal::parse(text) => {
-                Some(Number { term: Term::Number(number.units), places: number.places, depth: 0, guards: Vec::new() })
-            }
-            Operand::Word(word) if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-                self.fail(format_args!("`{word}` is not a number"), "use up to 18 digits, and no unit")
-            }
-            Operand::Word(word) if boolean(word).is_none() => self.require(word).and(None),
-            Operand::Word(text) | Operand::Quoted(text) => self.fail(format_args!("`{text}` is not a number"), HELP),
-            Operand::Truth(_) => self.fail("a condition is not a number", "join comparisons with `&&` or `||`"),
-            Operand::Parameter(parameter) if let Some(text) = self.obstacle(parameter) => {
-                let name = self.name(parameter);
-                self.fail(format_args!("`{name}` is not a number: one of its values is `{text}`"), HELP)
-            }
-            Operand::Parameter(parameter) => self.lookup(parameter),
-        }
-    }
-
-    /// A value that keeps `parameter` from being a number.
-    fn obstacle(&self, parameter: usize) -> Option<String> {
-        let declared = &self.model.parameters[parameter];
-        let values = &declared.values[..declared.positives()];
-        let mut others = values.iter().filter(|value| Decimal::of(value).is_none()).map(Value::to_string);
-        if parameter >= self.model.hardware || others.clone().count() == values.len() {
-            return others.find(|text| parameter >= self.model.hardware || !text.starts_with('('));
-        }
-        // A text such as `(none)` stands for an empty slot, but `2 TB` is a number gone wrong.
-        others.find(|text| text.starts_with(|c: char| c.is_ascii_digit()))
-    }
-
-    fn lookup(&mut self, parameter: usize) -> Option<Number> {
-        self.spend(self.values(parameter).len() * size_of::<i64>())?;
-        let numbers = self.values(parameter).iter().map(Decimal::of).collect_vec();
-        let places = numbers.iter().flatten().map(|number| number.places).max().unwrap_or(0);
-        let units = numbers.iter().map(|number| number.map_or(Some(0), |number| number.units_at(places))).collect();
-        let term = Term::Lookup(parameter, self.exact(units)?);
-        let guard =
-            numbers.contains(&None).then(|| Condition::In(parameter, numbers.iter().map(Option::is_some).collect()));
-        Some(Number { term, places, depth: 0, guards: guard.into_iter().collect() })
-    }
-
-    fn exact<T>(&mut self, scaled: Option<T>) -> Option<T> {
-        scaled.or_else(|| self.fail("these numbers have too many digits", "use up to 18, decimal places included"))
-    }
-
-    /// Both as numbers with the same places, which come third, and then the guards of both.
-    fn aligned(&mut self, mut left: Number, mut right: Number) -> Option<(Term, Term, u32, Vec<Condition>)> {
-        let places = left.places.max(right.places);
-        let guards = left.guards.drain(..).chain(right.guards.drain(..)).collect();
-        Some((self.exact(left.term_at(places))?, self.exact(right.term_at(places))?, places, guards))
-    }
-
-    pub fn compute<'t>(&mut self, left: Operand, operator: Operator, right: Operand) -> Option<Operand<'t>> {
-        let (left, right) = (self.number(left), self.number(right));
-        let (left, right) = (left?, right?);
-        let depth = left.depth.max(right.depth) + 1;
-        if depth > MOST_NESTING {
-            return self.fail(format_args!("this has more than {MOST_NESTING} steps of arithmetic"), "simplify it");
-        }
-        if matches!((operator, &right.term), (Operator::Divide | Operator::Remainder, Term::Number(0))) {
-            return self.fail("this divides by zero", "use another divisor");
-        }
-        let (left, right, places, guards) = match operator {
-            Operator::Multiply => {
-                let places = self.exact(left.places.checked_add(right.places))?;
-                (left.term, right.term, places, [left.guards, right.guards].concat())
-            }
-            _ => self.aligned(left, right)?,
-        };
-        let places = if operator == Operator::Divide { 0 } else { places };
-        let term = Term::Compute(Box::new(left), operator, Box::new(right));
-        Some(Operand::Number(Number { term, places, depth, guards }))
     }
 
     pub fn compare(&mut self, left: Operand, comparison: Comparison, right: Operand) -> Option<Condition> {
@@ -241,23 +144,12 @@ impl Draft<'_> {
 
     /// Whether a `word` that is compared with `parameter` was rather meant as another's name than as a value.
     fn is_misspelt_name(&self, parameter: usize, word: &str) -> bool {
+        let values = self.values(parameter);
         let is_text = |value: &Value| Decimal::of(value).is_none() && truth_of(value).is_none();
-        !self.values(parameter).iter().any(|value| is_text(value) || self.matches(parameter, value, word))
-    }
-
-    fn compare_numbers(&mut self, left: Operand, comparison: Comparison, right: Operand) -> Option<Condition> {
-        let (left, right) = (self.number(left), self.number(right));
-        let (left, right, _, mut parts) = self.aligned(left?, right?)?;
-        parts.push(match (left, right) {
-            (Term::Lookup(parameter, numbers), Term::Number(limit)) => {
-                Condition::In(parameter, numbers.iter().map(|&number| comparison.holds(number, limit)).collect())
-            }
-            (Term::Number(limit), Term::Lookup(parameter, numbers)) => {
-                Condition::In(parameter, numbers.iter().map(|&number| comparison.holds(limit, number)).collect())
-            }
-            (left, right) => Condition::Compare(left, comparison, right),
-        });
-        Some(joined(true, parts))
+        if parameter < self.model.hardware {
+            return !values.iter().any(|value| is_text(value) && !value.to_string().starts_with('('));
+        }
+        !values.iter().any(is_text) && self.suggests(word) && nearest(word, self.names()).is_some()
     }
 
     fn matches(&self, parameter: usize, value: &Value, text: &str) -> bool {
@@ -275,7 +167,7 @@ impl Draft<'_> {
 
     /// That `parameter` has the value that `text` spells.
     pub fn has_value(&mut self, parameter: usize, text: &str) -> Option<Condition> {
-        self.spend(self.values(parameter).len())?;
+        self.spend(size_of::<Condition>() + self.values(parameter).len())?;
         let values = self.values(parameter);
         let mut marks = values.iter().map(|value| self.matches(parameter, value, text)).collect_vec();
         if !marks.contains(&true) {
@@ -285,8 +177,7 @@ impl Draft<'_> {
                 |value| truth.is_some() && truth_of(value) == truth || number.is_some() && Decimal::of(value) == number;
             marks = values.iter().map(same).collect();
             if !marks.contains(&true) {
-                let is_arithmetic = number.is_some() && values.iter().all(|value| matches!(value, Value::Integer(_)));
-                self.unknown_value(parameter, text, is_arithmetic)?;
+                self.unknown_value(parameter, text, false)?;
             }
         }
         Some(Condition::In(parameter, marks))
@@ -313,7 +204,7 @@ impl Draft<'_> {
         }
         self.spend((self.values(left).len() + self.values(right).len()) * size_of::<i64>())?;
         let loose = left.min(right) < self.model.hardware;
-        let by_number = loose || firsts_are_numbers(self, [left, right]);
+        let by_number = loose || [left, right].iter().any(|&side| matches!(self.values(side), [Value::Integer(_), ..]));
         let mut ranks = FxHashMap::default();
         let [left, right] = [left, right].map(|parameter| {
             let rank = |value: &Value| {
@@ -331,8 +222,4 @@ impl Draft<'_> {
         });
         Some(Condition::Compare(left, comparison, right))
     }
-}
-
-fn firsts_are_numbers(draft: &Draft, parameters: [usize; 2]) -> bool {
-    parameters.iter().any(|&parameter| matches!(draft.values(parameter).first(), Some(Value::Integer(_))))
 }

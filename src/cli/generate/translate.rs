@@ -46,7 +46,7 @@ enum Foreign<'w> {
 impl Foreign<'_> {
     fn of(word: &OsStr) -> Option<Foreign<'_>> {
         let text = word.to_str()?;
-        if let Some(option) = text.strip_prefix("-D") {
+        if let Some(option) = text.strip_prefix("-D").filter(|option| !option.starts_with(':')) {
             let (name, value) = option.split_once('=').unwrap_or((option, ""));
             return Some(Foreign::Acts(name, value));
         }

@@ -1,6 +1,6 @@
 //! A line such as `File system: FAT, NTFS (10), ReFS | Resilient, ~none, <Other>`.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
@@ -11,7 +11,7 @@ use crate::model::{Cell, Parameter, Value};
 /// One value as declared.
 struct Entry {
     name: String,
-    aliases: Vec<String>,
+    aliases: IndexSet<String>,
     weight: u32,
     is_negative: bool,
 }
@@ -66,7 +66,7 @@ fn parameter(name: &str, entries: Vec<Entry>) -> Parameter {
         weights: entries.iter().map(|entry| entry.weight).filter(|_| is_weighted).collect(),
         aliases: (0..=Cell::MAX)
             .zip(entries)
-            .map(|(at, entry)| (at, entry.aliases))
+            .map(|(at, entry)| (at, Vec::from_iter(entry.aliases)))
             .filter(|(_, names)| !names.is_empty())
             .collect(),
         ..Parameter::new(name, values)
@@ -79,7 +79,7 @@ fn entries_of(draft: &mut Draft, text: &str) -> Option<Vec<Entry>> {
         let other = &draft.model.parameters[other];
         let entries = (0..).zip(other.texts()).map(|(at, name): (Cell, _)| Entry {
             name,
-            aliases: other.aliases.get(&at).cloned().unwrap_or_default(),
+            aliases: other.aliases.get(&at).into_iter().flatten().cloned().collect(),
             weight: other.weights.get(usize::from(at)).copied().unwrap_or(1),
             is_negative: other.is_negative(at),
         });

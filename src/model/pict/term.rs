@@ -37,7 +37,7 @@ impl Draft<'_> {
     }
 
     fn keys(&mut self, parameter: usize) -> Option<Vec<Key>> {
-        self.spend(size_of_val(self.values(parameter)) / 4)?;
+        self.spend(size_of::<Condition>() + self.values(parameter).len() * size_of::<i64>())?;
         let values = self.values(parameter);
         let numbers: Option<_> = values.iter().map(|value| number(value).map(Key::Number)).collect();
         Some(numbers.unwrap_or_else(|| values.iter().map(|value| Key::Text(self.cased(&value.to_string()))).collect()))
@@ -91,7 +91,7 @@ impl Draft<'_> {
         let mark = |literal: &Literal| {
             let wanted = self.key_of(literal, parameter, &keys)?;
             let found = keys.iter().positions(|key| *key == wanted).map(|at| marks[at] = true).count();
-            if found > 0 { Some(()) } else { self.unknown_value(parameter, &literal.text, literal.number.is_some()) }
+            if found > 0 { Some(()) } else { self.unknown_value(parameter, &literal.text, false) }
         };
         let mistakes = set.iter().map(mark).filter(Option::is_none).count();
         (mistakes == 0).then_some(Condition::In(parameter, marks))
