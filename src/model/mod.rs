@@ -87,7 +87,8 @@ pub enum Format {
 }
 
 impl Format {
-    fn of(text: &str) -> Format {
+    /// The format that `text` has, or comes nearest to. Whatever is not ACTS counts as PICT.
+    pub fn of(text: &str) -> Format {
         let first = text.trim_start().lines().next().unwrap_or_default();
         let is_markup = first.starts_with("<?") || first.starts_with("<!") || first.starts_with("<System");
         match () {

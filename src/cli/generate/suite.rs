@@ -120,15 +120,14 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
 
 /// Two models side by side, as `rigplan *.acts` gives, must not cost the second its content.
 fn check_is_no_model(out: &Path, model: &Path) -> Result<()> {
-    let is_model = || {
-        let other = out.source().and_then(|source| model::read(&source, &model::Options::default()));
-        // Any line with a comma is a PICT parameter, so a suite could pass for such a model.
-        let is_pict =
-            || out.source().is_ok_and(|source| source.text.lines().filter(|line| line.contains(": ")).count() > 1);
-        out.canonicalize().ok() == model.canonicalize().ok()
-            || other.is_ok_and(|other| other.format != Format::Pict || is_pict())
+    // Any line with a comma is a PICT parameter, so a suite would pass for such a model but for the colons.
+    let declares = |line: &str| line.split_once(':').is_some_and(|(name, _)| !name.contains([',', '\t', '"']));
+    let is_model = |text: &str| {
+        let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+        Format::of(text) != Format::Pict || first.is_some_and(declares)
     };
-    if out.is_file() && is_model() {
+    let is_same = || out.canonicalize().ok() == model.canonicalize().ok();
+    if out.is_file() && (is_same() || out.source().is_ok_and(|other| is_model(&other.text))) {
         let mistake = Mistake::new("this is a model, so the suite will not replace it").at(out.display());
         return Err(mistake.help("choose another file for the suite").into());
     }
