@@ -23,7 +23,7 @@ pub(super) fn dont_care(model: &Model, problem: &Problem, rows: &mut [Row]) {
 }
 
 /// Whether `condition` holds, if the cells that are not blank plainly decide it.
-fn verdict(condition: &Condition, row: &[Cell]) -> Option<bool> {
+pub(super) fn verdict(condition: &Condition, row: &[Cell]) -> Option<bool> {
     match condition {
         Condition::In(parameter, marks) => marks.get(usize::from(row[*parameter])).copied(),
         Condition::Not(inner) => verdict(inner, row).map(|holds| !holds),

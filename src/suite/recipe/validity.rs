@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::blanks::verdict;
 use super::{negative_problem, problem};
 use crate::logic::{self, Judge};
 use crate::model::{BLANK, Cell, Condition, Listing, Model, Row};
@@ -19,17 +20,21 @@ pub fn check_satisfiable(model: &Model) -> Result<()> {
     Err(Error::Finding(format!("the model is contradictory: no {row} can satisfy {these}\n  {cited}")))
 }
 
+/// For how many rows to find the constraints that only together rule them out, which is slow.
+const MOST_TRACED: usize = 50;
+
 /// Says what is wrong with rows.
 pub(crate) struct Referee<'a> {
     model: &'a Model,
     conditions: &'a [Condition],
     judge: Judge<'a>,
+    traced: usize,
 }
 
 impl<'a> Referee<'a> {
     /// `conditions` and `judge` are those of the model's [`negative_problem`].
     pub fn new(model: &'a Model, conditions: &'a [Condition], judge: Judge<'a>) -> Referee<'a> {
-        Referee { model, conditions, judge }
+        Referee { model, conditions, judge, traced: 0 }
     }
 
     /// Why the blanks of `row` cannot be filled to make a valid row, if so.
@@ -38,11 +43,15 @@ impl<'a> Referee<'a> {
         if model.parameters.iter().zip(row).filter(|(parameter, cell)| parameter.is_negative(**cell)).count() > 1 {
             return Some("holds more than one negative value".into());
         }
-        if !row.contains(&BLANK) {
-            return model.broken_by(row).map(|constraint| format!("breaks {}", model.cite(constraint)));
+        if let Some(broken) = model.constraints.iter().find(|rule| verdict(&rule.condition, row) == Some(false)) {
+            return Some(format!("breaks {}", model.cite(broken)));
         }
-        if self.judge.allows(row) {
+        if !row.contains(&BLANK) || self.judge.allows(row) {
             return None;
+        }
+        self.traced += 1;
+        if self.traced > MOST_TRACED {
+            return Some("cannot be completed without breaking a constraint".into());
         }
         let clash = logic::clash(&model.sizes(), self.conditions, row).unwrap_or_default();
         let cited = clash.iter().filter_map(|&at| model.constraints.get(at)).map(|constraint| model.cite(constraint));
