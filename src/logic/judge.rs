@@ -71,16 +71,19 @@ impl<'a> Judge<'a> {
     pub fn complete(&mut self, fixed: &[Cell], preferred: &[Cell]) -> Option<Row> {
         let mut row: Row =
             fixed.iter().zip(preferred).map(|(&fixed, &other)| if fixed == BLANK { other } else { fixed }).collect();
-        let possible = !self.logic.sizes.contains(&0);
-        (possible && (0..self.logic.components.len()).all(|index| self.mend(index, None, fixed, &mut row)))
-            .then_some(row)
+        (!self.logic.sizes.contains(&0) && self.repair(fixed, &mut row)).then_some(row)
+    }
+
+    /// Makes the full `row` valid, if that can be done without changing the cells that `fixed` shares with it.
+    pub(crate) fn repair(&mut self, fixed: &[Cell], row: &mut [Cell]) -> bool {
+        (0..self.logic.components.len()).all(|index| self.mend(index, None, fixed, row))
     }
 
     /// Puts `values` into the valid, full `row`, and changes what else must change for it to stay valid.
     ///
     /// `fixed` holds `values` and the cells of `row` that may not change. After a refusal,
     /// `row` is still valid, and still has those cells.
-    pub fn force(&mut self, values: &[(usize, Cell)], fixed: &[Cell], row: &mut [Cell]) -> bool {
+    pub(crate) fn force(&mut self, values: &[(usize, Cell)], fixed: &[Cell], row: &mut [Cell]) -> bool {
         let component_of = &self.logic.component_of;
         for (index, &(parameter, cell)) in values.iter().enumerate() {
             let Some(component) = component_of[parameter].filter(|_| row[parameter] != cell) else {
@@ -99,7 +102,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Roughly the nanoseconds spent so far, counted so that they repeat.
-    pub fn work(&self) -> u64 {
+    pub(crate) fn work(&self) -> u64 {
         3 * (self.work + self.dead.work)
     }
 

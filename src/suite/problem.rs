@@ -26,6 +26,11 @@ impl Column {
     pub fn new(size: usize) -> Column {
         Column { size, counted: size, weights: Vec::new() }
     }
+
+    /// The weight of a value.
+    pub fn weight(&self, cell: Cell) -> u32 {
+        self.weights.get(usize::from(cell)).copied().unwrap_or(1)
+    }
 }
 
 /// Parameters whose tuples of `strength` values are wanted.
@@ -61,6 +66,11 @@ impl Problem {
     /// How many values each parameter has.
     pub fn sizes(&self) -> Vec<usize> {
         self.columns.iter().map(|column| column.size).collect()
+    }
+
+    /// Its columns, if some value weighs other than 1.
+    pub(super) fn weighted(&self) -> Option<&[Column]> {
+        self.columns.iter().any(|column| column.weights.iter().any(|&weight| weight != 1)).then_some(&self.columns)
     }
 
     /// Its conditions, compiled.
