@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::suspects::{self, Item, Table, USUAL_VALUES};
-use super::timing::median;
+use super::timing::{mean, median};
 use super::{Build, History, Verdict};
 use crate::plan::{Experience, Values};
 
@@ -30,8 +30,8 @@ fn run_minutes(history: &History) -> Option<f64> {
         (!broke && seconds > 0.0).then_some((run?, seconds))
     });
     let by_run = timed.into_group_map().into_iter().sorted_by_key(|&(run, _)| run);
-    let medians = by_run.filter_map(|(_, mut seconds)| median(&mut seconds)).collect_vec();
-    (!medians.is_empty()).then(|| medians.iter().sum::<f64>() / medians.len() as f64 / 60.0)
+    let mut medians = by_run.filter_map(|(_, mut seconds)| median(&mut seconds)).collect_vec();
+    Some(mean(&mut medians)? / 60.0)
 }
 
 /// The likeliest suspect of each fault, or where there is none, the failing runs themselves.

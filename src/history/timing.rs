@@ -49,23 +49,30 @@ pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
     Some(upper.midpoint(values[(values.len() - 1) / 2]))
 }
 
+pub(crate) fn mean(values: &mut [f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
 /// `name`, then each of the packages or targets around it, then the empty name that holds all.
 pub(crate) fn enclosing(name: &str) -> impl Iterator<Item = &str> {
     let outer = name.rmatch_indices(['/', '.', '\\', ':']).map(|(at, _)| &name[..at]);
     [name].into_iter().chain(outer.filter(|outer| !outer.is_empty() && !outer.ends_with(':'))).chain([""])
 }
 
-/// Estimates for what has no history: the median of its nearest relatives.
+/// Estimates for what has no history: the average of its nearest relatives.
 pub(crate) struct Relatives<'a>(FxHashMap<&'a str, f64>);
 
 impl<'a> Relatives<'a> {
     /// Takes the seconds of each class.
-    pub fn new(classes: impl IntoIterator<Item = (&'a str, f64)>) -> Relatives<'a> {
+    pub fn new(
+        classes: impl IntoIterator<Item = (&'a str, f64)>,
+        average: fn(&mut [f64]) -> Option<f64>,
+    ) -> Relatives<'a> {
         let mut groups = FxHashMap::<_, Vec<f64>>::default();
         for (class, seconds) in classes {
             enclosing(class).for_each(|group| groups.entry(group).or_default().push(seconds));
         }
-        Relatives(groups.into_iter().filter_map(|(group, mut all)| Some((group, median(&mut all)?))).collect())
+        Relatives(groups.into_iter().filter_map(|(group, mut all)| Some((group, average(&mut all)?))).collect())
     }
 
     pub fn estimate(&self, class: &str) -> f64 {

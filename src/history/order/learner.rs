@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::links::Links;
 use super::logistic::{Example, Logistic, logit};
-use crate::history::timing::Timing;
+use super::sketch::Sketch;
+use crate::history::timing::{Timing, median};
 use crate::history::{TestResult, Verdict};
 
-const FEATURES: usize = 16;
+const FEATURES: usize = 19;
 
 /// The mean and deviation of each weight before any history, in the order of [`Learner::features`].
 /// They say that recent failures predict failures, unless the test keeps changing its mind.
@@ -29,6 +30,9 @@ const PRIOR: [(f64, f64); FEATURES] = [
     (0.0, 0.3),  // the same, if it failed then
     (0.0, 1.0),  // how much failed beside it last time
     (0.0, 0.2),  // duration
+    (0.0, 0.7),  // how like this build its last one was
+    (0.0, 0.7),  // its last result, as far as that build was alike
+    (0.0, 0.7),  // its results in builds like this one
     (0.7, 0.5),  // changed files, by failures
     (0.5, 0.5),  // changed files, by new failures
 ];
@@ -39,6 +43,9 @@ const PACES: [f32; 2] = [0.3, 0.08];
 const MOST_EXAMPLES: usize = 100;
 /// Failures in one build share causes, so a build teaches no more than this many would.
 const MOST_EVIDENCE: f64 = 20.0;
+/// How many of a test's builds are compared with the present one, and how far back they may lie.
+const COMPARED: usize = 8;
+const MOST_AGE: usize = 500;
 /// Reports round to milliseconds.
 pub const LEAST_SECONDS: f64 = 1e-3;
 
@@ -48,7 +55,8 @@ struct Track {
     failures: u32,
     /// The builds in which it passed on a retry.
     retried: u32,
-    last_build: u32,
+    /// The latest builds in which it ran, the newest first.
+    builds: [u32; COMPARED],
     /// A bit for each of its latest results, the newest lowest; set for a failure.
     latest: u32,
     rates: [f32; 2],
@@ -63,13 +71,19 @@ impl Track {
     }
 }
 
-/// What the changed files of one build say about tests.
-pub struct Changes([FxHashMap<u32, f64>; 2]);
+/// What is known of a build before its tests run.
+pub struct Outlook {
+    /// What its changed files say about tests.
+    lifts: [FxHashMap<u32, f64>; 2],
+    /// How like it the earlier builds are, the newest first.
+    likeness: Vec<f64>,
+}
 
 pub struct Learner<'a> {
     tracks: Vec<Track>,
     /// The share of tests that failed, for each build so far.
     levels: Vec<f64>,
+    sketches: Vec<Sketch>,
     /// By failures, and by failures that followed a pass.
     links: [Links<'a>; 2],
     model: Logistic<FEATURES>,
@@ -80,7 +94,7 @@ pub struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(tests: usize) -> Learner<'a> {
         let (tracks, links) = (vec![Track::default(); tests], [Links::new(tests), Links::new(tests)]);
-        Learner { tracks, levels: Vec::new(), links, model: Logistic::new(PRIOR), usual: None }
+        Learner { tracks, levels: Vec::new(), sketches: Vec::new(), links, model: Logistic::new(PRIOR), usual: None }
     }
 
     pub fn has_seen(&self, test: usize) -> bool {
@@ -91,28 +105,31 @@ impl<'a> Learner<'a> {
         self.tracks[test].timing.seconds()
     }
 
-    pub fn changes(&self, changed: &[String]) -> Changes {
-        Changes(self.links.each_ref().map(|links| links.lifts(changed)))
+    pub fn outlook(&self, tests: impl IntoIterator<Item = usize>, changed: &[String]) -> Outlook {
+        let sketch = Sketch::new(tests);
+        let likeness = self.sketches.iter().rev().take(MOST_AGE).map(|earlier| earlier.likeness(&sketch)).collect();
+        Outlook { lifts: self.links.each_ref().map(|links| links.lifts(changed)), likeness }
     }
 
     /// The chance that the test fails for a reason. One that passes on retries loses that share.
-    pub fn chance(&self, test: Option<usize>, changes: &Changes) -> f64 {
+    pub fn chance(&self, test: Option<usize>, outlook: &Outlook) -> f64 {
         let track = test.map(|test| self.tracks[test]).unwrap_or_default();
         let genuine = f64::from(track.failures + 1) / f64::from(track.failures + track.retried + 1);
-        self.model.chance(&self.features(test, changes)) * genuine
+        self.model.chance(&self.features(test, outlook)) * genuine
     }
 
-    fn features(&self, test: Option<usize>, changes: &Changes) -> [f64; FEATURES] {
+    fn features(&self, test: Option<usize>, outlook: &Outlook) -> [f64; FEATURES] {
         let Some(test) = test.filter(|&test| self.has_seen(test)) else {
             return std::array::from_fn(|feature| f64::from(feature < 3));
         };
         let track = &self.tracks[test];
         let (runs, failed) = (f64::from(track.runs), f64::from(track.latest & 1));
         let rate = |rate: f32| logit(0.02 + 0.96 * f64::from(rate));
-        let absence = ((self.levels.len() - track.last_build as usize) as f64).ln();
+        let absence = ((self.levels.len() - track.builds[0] as usize) as f64).ln();
         let length =
             track.timing.seconds().zip(self.usual).map(|(seconds, usual)| (seconds + LEAST_SECONDS).ln() - usual);
-        let lift = |kind: usize| changes.0[kind].get(&(test as u32)).copied().unwrap_or_default();
+        let [last_alike, last_surprise, surprise] = self.in_like_builds(track, outlook);
+        let lift = |kind: usize| outlook.lifts[kind].get(&(test as u32)).copied().unwrap_or_default();
         [
             1.0,
             1.0,
@@ -126,15 +143,34 @@ impl<'a> Learner<'a> {
             failed * track.flips(),
             absence,
             failed * absence,
-            self.levels[track.last_build as usize],
+            self.levels[track.builds[0] as usize],
             length.unwrap_or_default().clamp(-5.0, 5.0),
+            last_alike,
+            last_surprise,
+            surprise,
             lift(0),
             lift(1),
         ]
     }
 
+    /// Its last build's likeness, and how much more it failed than the tests beside it: there, and in like builds.
+    fn in_like_builds(&self, track: &Track, outlook: &Outlook) -> [f64; 3] {
+        let past = |back: usize| {
+            let build = track.builds[back] as usize;
+            let likeness = outlook.likeness.get(self.levels.len() - 1 - build).copied().unwrap_or_default();
+            (likeness, f64::from(track.latest >> back & 1) - self.levels[build])
+        };
+        let (mut sum, mut weights, mut fading) = (0.0, 0.05, 1.0);
+        for (likeness, surprise) in (0..COMPARED.min(track.runs as usize)).map(past) {
+            let weight = fading * likeness * likeness;
+            (sum, weights, fading) = (sum + weight * surprise, weights + weight, fading * 0.8);
+        }
+        let (likeness, surprise) = past(0);
+        [likeness, likeness * surprise, sum / weights]
+    }
+
     /// Adjusts the weights to a build that has not been added yet.
-    pub fn learn(&mut self, results: &[TestResult], changes: &Changes) {
+    pub fn learn(&mut self, results: &[TestResult], outlook: &Outlook) {
         // In the first build every test is new, which says nothing about tests that are added later.
         if self.levels.is_empty() || results.is_empty() {
             return;
@@ -144,7 +180,13 @@ impl<'a> Learner<'a> {
         let stratum = |result: &TestResult| match result.verdict() {
             Verdict::Failed => 0,
             _ if self.tracks[result.test()].latest & 7 != 0 || !self.has_seen(result.test()) => 1,
-            _ if changes.0.iter().any(|lifts| lifts.get(&(result.test() as u32)).is_some_and(|&lift| lift > 0.3)) => 2,
+            _ if outlook
+                .lifts
+                .iter()
+                .any(|lifts| lifts.get(&(result.test() as u32)).is_some_and(|&lift| lift > 0.3)) =>
+            {
+                2
+            }
             _ => 3,
         };
         let mut strata: [Vec<usize>; 4] = Default::default();
@@ -156,7 +198,7 @@ impl<'a> Learner<'a> {
             examples.extend((0..taken).map(|draw| {
                 let test = tests[(draw * tests.len() + self.levels.len() * 7919 % tests.len()) / taken];
                 let weight = temper * tests.len() as f64 / taken as f64;
-                Example { features: self.features(Some(test), changes), failed: stratum == 0, weight }
+                Example { features: self.features(Some(test), outlook), failed: stratum == 0, weight }
             }));
         }
         self.model.learn(&examples);
@@ -178,7 +220,8 @@ impl<'a> Learner<'a> {
             track.runs += 1;
             track.failures += u32::from(failed);
             track.retried += u32::from(result.verdict() == Verdict::Flaky);
-            track.last_build = self.levels.len() as u32;
+            track.builds.copy_within(..COMPARED - 1, 1);
+            track.builds[0] = self.levels.len() as u32;
             track.latest = track.latest << 1 | u32::from(failed);
             let least_pace = 1.0 / track.runs as f32;
             for (rate, pace) in track.rates.iter_mut().zip(PACES) {
@@ -189,11 +232,10 @@ impl<'a> Learner<'a> {
         }
         self.usual = self.usual.or_else(|| {
             let lengths = results.iter().filter_map(|result| result.seconds());
-            crate::history::timing::median(
-                &mut lengths.map(|seconds| (f64::from(seconds) + LEAST_SECONDS).ln()).collect::<Vec<_>>(),
-            )
+            median(&mut lengths.map(|seconds| (f64::from(seconds) + LEAST_SECONDS).ln()).collect::<Vec<_>>())
         });
         self.levels.push(failures.len() as f64 / results.len() as f64);
+        self.sketches.push(Sketch::new(results.iter().map(|result| result.test())));
         self.links[0].add(changed, failures, results.len());
         self.links[1].add(changed, new_failures, results.len());
     }

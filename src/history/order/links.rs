@@ -33,7 +33,9 @@ impl<'a> Links<'a> {
 
     /// Notes a build in which `ran` tests ran, and those in `events` had the event.
     pub fn add(&mut self, changed: &'a [String], events: Vec<u32>, ran: usize) {
-        if changed.is_empty() || changed.len() > MOST_FILES || ran == 0 {
+        // When far more fails than usual, the lab or the whole build is broken, whatever changed.
+        let outage = events.len() >= 10 && events.len() as f64 > ran as f64 * (0.3 + 2.0 * self.mean_rate);
+        if changed.is_empty() || changed.len() > MOST_FILES || ran == 0 || outage && !self.events.is_empty() {
             return;
         }
         for file in changed {

@@ -6,7 +6,7 @@
 //! not teach that everything fails.
 
 /// How much of what earlier builds taught is kept when another comes.
-const MEMORY: f64 = 0.99;
+const MEMORY: f64 = 0.998;
 /// The precision of the belief that a build's own level is zero.
 const LEVEL_PRECISION: f64 = 1.0;
 const MOST_STEPS: usize = 8;

@@ -7,24 +7,25 @@ mod affinity;
 mod learner;
 mod links;
 mod logistic;
+mod sketch;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::record::Merger;
-use super::timing::Relatives;
+use super::timing::{Relatives, mean};
 use super::{Configuration, History, TestResult, Verdict};
 use affinity::Affinity;
-use learner::{Changes, LEAST_SECONDS, Learner};
+use learner::{LEAST_SECONDS, Learner, Outlook};
 pub(super) use links::MOST_FILES;
 
 /// How many of the latest builds adjust the model's weights. Older ones still count as results.
 const TEACHING_BUILDS: usize = 400;
 /// A cut is tried on the latest builds, until they hold this many results.
 const TRIAL_RESULTS: usize = 500_000;
-/// A new test comes no later than this share of the way through the known ones.
-const NEW_TESTS_BY: f64 = 0.1;
+/// A new test comes before every test whose chance of failing is below this, however quick that is.
+const UNLIKELY: f64 = 0.1;
 /// A build with fewer tests has too few orders to score.
 const LEAST_SCORED_TESTS: usize = 6;
 
@@ -106,9 +107,9 @@ pub fn order(history: &History, ids: &[&str], occasion: &Occasion) -> Order {
     let first_tried = builds.len() - small.count();
     let mut trial = Trial::default();
     let learn = || {
-        walk(history, builds.len().saturating_sub(TEACHING_BUILDS), |number, learner, results, changes| {
+        walk(history, builds.len().saturating_sub(TEACHING_BUILDS), |number, learner, results, outlook| {
             if number >= first_tried {
-                trial.add(&rank_past(history, learner, results, changes), results, occasion.cut);
+                trial.add(&rank_past(history, learner, results, outlook), results, occasion.cut);
             }
         })
     };
@@ -118,15 +119,17 @@ pub fn order(history: &History, ids: &[&str], occasion: &Occasion) -> Order {
         (tests, occasion.run.map(|run| Affinity::new(history, run)))
     };
     let (learner, (tests, affinity)) = rayon::join(learn, look_up);
-    let ranked = rank(history, &learner, &tests, &learner.changes(occasion.changed), affinity.as_ref());
+    let numbers = tests.iter().zip(history.tests.len()..).map(|(&(test, _), unused)| test.unwrap_or(unused));
+    let outlook = learner.outlook(numbers, occasion.changed);
+    let ranked = rank(history, &learner, &tests, &outlook, affinity.as_ref());
     Order { new: ranked.iter().filter(|test| test.new).count(), tests: occasion.cut.apply(&ranked), trial }
 }
 
 /// Orders each past build by what was known before it, and scores the orders.
 pub fn backtest(history: &History, cut: Cut) -> Backtest {
     let (mut scores, mut trial) = (Vec::new(), Trial::default());
-    walk(history, 0, |_, learner, results, changes| {
-        let ranked = rank_past(history, learner, results, changes);
+    walk(history, 0, |_, learner, results, outlook| {
+        let ranked = rank_past(history, learner, results, outlook);
         trial.add(&ranked, results, cut);
         if results.len() >= LEAST_SCORED_TESTS {
             scores.extend(score(ranked.iter().map(|test| results[test.position])));
@@ -153,15 +156,15 @@ pub fn score(ordered: impl IntoIterator<Item = TestResult>) -> Option<f64> {
 fn walk<'a>(
     history: &'a History,
     first_teaching: usize,
-    mut before: impl FnMut(usize, &Learner, &[TestResult], &Changes),
+    mut before: impl FnMut(usize, &Learner, &[TestResult], &Outlook),
 ) -> Learner<'a> {
     let (mut learner, mut merger) = (Learner::new(history.tests.len()), Merger::new(&history.tests));
     for (number, build) in history.builds.iter().enumerate() {
         let results = merger.merge(build);
         if number >= first_teaching.max(1) {
-            let changes = learner.changes(&build.changed);
-            before(number, &learner, results, &changes);
-            learner.learn(results, &changes);
+            let outlook = learner.outlook(results.iter().map(|result| result.test()), &build.changed);
+            before(number, &learner, results, &outlook);
+            learner.learn(results, &outlook);
         }
         learner.add(results, &build.changed);
     }
@@ -169,44 +172,35 @@ fn walk<'a>(
 }
 
 /// The order for a past build; none if nothing failed in it.
-fn rank_past(history: &History, learner: &Learner, results: &[TestResult], changes: &Changes) -> Vec<Ranked> {
+fn rank_past(history: &History, learner: &Learner, results: &[TestResult], outlook: &Outlook) -> Vec<Ranked> {
     if results.iter().all(|result| result.verdict() != Verdict::Failed) {
         return Vec::new();
     }
     let tests = results.iter().map(|result| (Some(result.test()), history.tests[result.test()].id()));
-    rank(history, learner, &tests.collect_vec(), changes, None)
+    rank(history, learner, &tests.collect_vec(), outlook, None)
 }
 
 fn rank(
     history: &History,
     learner: &Learner,
     tests: &[(Option<usize>, &str)],
-    changes: &Changes,
+    outlook: &Outlook,
     affinity: Option<&Affinity>,
 ) -> Vec<Ranked> {
     let relatives = std::sync::LazyLock::new(|| {
         let timed = history.tests.iter().enumerate();
-        Relatives::new(timed.filter_map(|(test, named)| Some((named.class(), learner.seconds(test)?))))
+        // What a new test costs on average decides its place, and a few long tests raise that.
+        Relatives::new(timed.filter_map(|(test, named)| Some((named.class(), learner.seconds(test)?))), mean)
     });
     let judged = tests.par_iter().with_min_len(2000).enumerate().map(|(position, &(test, id))| {
-        let chance = learner.chance(test, changes);
+        let chance = learner.chance(test, outlook);
         let chance = affinity.map_or(chance, |affinity| affinity.chance(test, chance));
         let seconds = test.and_then(|test| learner.seconds(test)).unwrap_or_else(|| relatives.estimate(id));
         Ranked { position, chance, seconds, new: !test.is_some_and(|test| learner.has_seen(test)) }
     });
     let mut ranked: Vec<_> = judged.map(|test| (test.chance / (test.seconds + LEAST_SECONDS), test)).collect();
-    let mut known = ranked.iter().filter(|(_, test)| !test.new).map(|&(worth, _)| worth).collect_vec();
-    let floor = match (known.len() as f64 * NEW_TESTS_BY) as usize {
-        _ if known.is_empty() => 0.0,
-        place => *known.select_nth_unstable_by(place, |a, b| b.total_cmp(a)).1,
-    };
-    // New tests go just behind a known one that is worth the most, and ahead of any other equal.
-    let best = known.iter().copied().fold(0.0, f64::max);
-    let floor = if floor == best && known.iter().filter(|&&worth| worth == best).count() == 1 {
-        floor.next_down()
-    } else {
-        floor.next_up()
-    };
+    let quiet = ranked.iter().filter(|(_, test)| !test.new && test.chance < UNLIKELY);
+    let floor = quiet.map(|&(worth, _)| worth).fold(0.0, f64::max).next_up();
     let worth = |&(worth, test): &(f64, Ranked)| if test.new { worth.max(floor) } else { worth };
     ranked.sort_by(|a, b| worth(b).total_cmp(&worth(a)).then(b.0.total_cmp(&a.0)));
     ranked.into_iter().map(|(_, test)| test).collect()

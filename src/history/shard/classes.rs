@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::history::record::Merger;
-use crate::history::timing::{Relatives, Timing};
+use crate::history::timing::{Relatives, Timing, median};
 use crate::history::{History, Test};
 
 /// A test class: the least that a worker is given.
@@ -41,8 +41,8 @@ pub fn classes(history: &History, current: &[Test]) -> Vec<Class> {
             (class.seconds, class.tests) = (class.seconds + seconds, class.tests + 1);
         }
     }
-    let per_test = Relatives::new(past.iter().map(|(&name, class)| (name, class.seconds / class.tests as f64)));
-    let per_class = Relatives::new(past.iter().map(|(&name, class)| (name, class.seconds)));
+    let per_test = Relatives::new(past.iter().map(|(&name, class)| (name, class.seconds / class.tests as f64)), median);
+    let per_class = Relatives::new(past.iter().map(|(&name, class)| (name, class.seconds)), median);
     let mut classes = IndexMap::<&str, f64, FxBuildHasher>::default();
     for test in current.iter().unique_by(|test| test.id()) {
         let (class, seconds) = match positions.get(test.id()) {
