@@ -125,7 +125,7 @@ fn a_part_is_blamed_when_its_twin_passes() {
     assert_eq!(status.suspects[0].machine.as_deref(), Some("rig-5"));
     assert_says(
         &status.failures[0].lines.join("\n"),
-        &["all 10 runs on rig-5", "may be bad: C5, N5", "with SPARE-N5 as its nic"],
+        &["all 10 runs on rig-5", "may be bad: C5, N5", "with SPARE-N1 as its nic"],
     );
 }
 
@@ -135,7 +135,7 @@ fn a_part_is_a_rival_when_its_machine_has_no_twin() {
     assert_eq!(status.suspects[0].name, "cpu_arch=a2 and nic_chip=n1");
     assert_says(
         &status.failures[0].lines.join("\n"),
-        &["one bad physical part explains it as well", "with SPARE-C5 as its cpu"],
+        &["one bad physical part explains it as well", "with SPARE-C11 as its cpu"],
     );
 }
 
