@@ -4,8 +4,9 @@ set -eu
 suite=$(dirname "$0")/suite.sh
 all=$RIGPLAN_RESULTS/all.txt
 "$suite" list >"$all"
-workers=''
-for worker in $(seq "${WORKERS:=2}"); do
+: "${WORKERS:=2}"
+workers=""
+for worker in $(seq "$WORKERS"); do
   shard=$RIGPLAN_RESULTS/shard-$worker
   rigplan shard --db "$HISTORY" --tests "$all" --workers "$WORKERS" --worker "$worker" >"$shard.txt"
   while read -r class; do grep "^$class::" "$all"; done <"$shard.txt" | "$suite" run "$shard.xml" &
