@@ -5,6 +5,7 @@ mod common;
 
 mod bench;
 mod folder;
+mod hooks;
 mod jenkins;
 mod lab;
 mod runners;

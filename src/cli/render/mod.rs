@@ -1,13 +1,17 @@
 //! `rigplan render`: a plan in another form.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use super::settings::Settings;
 use super::{Outcome, terminal};
+use crate::history::{RunState, Status};
 use crate::output::{self, Consumer, Csv, GitHub, GitLab, Jenkinsfile, Sheet, Template};
 use crate::plan::Plan;
-use crate::{Result, files};
+use crate::words::{counted, grouped};
+use crate::{Mistake, Result, files, store};
 
 const EXAMPLES: &str = "Examples:
   rigplan render out/plan.json --to gitlab > .gitlab-ci.yml
@@ -32,6 +36,15 @@ pub struct Render {
     /// Render this tera template instead
     #[arg(long, group = "form", value_name = "FILE")]
     template: Option<PathBuf>,
+    /// Keep only the runs that failed, or that have no report yet
+    #[arg(long, ignore_case = true)]
+    only: Option<Only>,
+    /// The database of results, for --only and for a report [default for --only: `db` in rigplan.toml]
+    #[arg(long, value_name = "FILE.db")]
+    db: Option<PathBuf>,
+    /// The build whose results count [default: the latest]
+    #[arg(long, value_name = "NAME")]
+    build: Option<String>,
     /// Keep one of N equal shares of the runs, for a plan that is too large for one pipeline
     #[arg(long, value_name = "I/N")]
     part: Option<Share>,
@@ -52,6 +65,12 @@ enum Form {
     Sheet,
     /// A row for each run
     Csv,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Only {
+    Failed,
+    Remaining,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +94,10 @@ pub fn run(Command::Render(render): Command) -> Result<Outcome> {
     if matches!(render.to, Some(Form::Jenkins | Form::Gitlab | Form::Github)) {
         output::warnings(&plan).into_iter().for_each(terminal::warn);
     }
+    let status = render.status(&plan)?;
+    if let (Some(only), Some(status)) = (render.only, &status) {
+        keep_only(&mut plan, only, status);
+    }
     if let Some(share) = render.part {
         keep_share(&mut plan, share);
     }
@@ -96,6 +119,31 @@ pub fn run(Command::Render(render): Command) -> Result<Outcome> {
         }
     }?;
     Ok(Outcome::Done)
+}
+
+impl Render {
+    /// The results, if any flag asks for them.
+    fn status(&self, plan: &Plan) -> Result<Option<Status>> {
+        let db = match &self.db {
+            Some(db) => db.clone(),
+            None if self.only.is_none() && self.build.is_none() => return Ok(None),
+            None => Settings::load()?.db.ok_or_else(|| {
+                Mistake::new("no database of results is given").help("give --db FILE.db, or set `db` in rigplan.toml")
+            })?,
+        };
+        store::results::status(&db, plan, self.build.as_deref()).map(Some)
+    }
+}
+
+fn keep_only(plan: &mut Plan, only: Only, status: &Status) {
+    let state = match only {
+        Only::Failed => RunState::Failed,
+        Only::Remaining => RunState::Remaining,
+    };
+    let wanted: HashSet<&str> = status.runs_in(state).collect();
+    output::retain_runs(plan, |run| wanted.contains(run.id.as_str()));
+    let build = status.build.as_ref().map_or("no build is recorded".to_owned(), |name| format!("build {name}"));
+    terminal::note(format_args!("Kept {} of {} ({build}).", grouped(wanted.len()), counted(status.runs.len(), "run")));
 }
 
 fn keep_share(plan: &mut Plan, share: Share) {
