@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# Calls the hooks for one machine. `run` makes its runs, and `release` gives it back.
-# This folder holds `hooks`, `machine` (its variables) and `runs` (id|setup|values, a line for each).
+# Calls the hooks named as arguments for each run of one machine, or else `release` alone.
+# This folder holds `hooks`, `machine` (its variables), `runs` (id|setup|values, a line for each),
+# and `state`, which a job hands to the next if the machine has several.
 set -u
 rigplan_job=$(dirname "$0")
-rigplan_step=''
+rigplan_state=$rigplan_job/state rigplan_hooks=$* rigplan_step=''
 # shellcheck source=/dev/null
 source "$rigplan_job/machine" && source "$rigplan_job/hooks" || exit
 
@@ -17,7 +18,7 @@ enter() { # row
     printf -v value %b "${fields[index + 2]-}"
     export "${rigplan_names[index]}=$value"
   done
-  printf '%s\n' "$1" >"$rigplan_job/last"
+  printf '%s\n' "$1" >"$rigplan_state/last"
 }
 
 empty_results() {
@@ -71,13 +72,23 @@ stop() {
   exit 130
 }
 
+ours() { # hook
+  [[ " $rigplan_hooks " == *" $1 "* ]]
+}
+
+is_ready() {
+  [[ -e $rigplan_state/ready && $(<"$rigplan_state/ready") == "$rigplan_setup" ]]
+}
+
 make_run() {
-  if [[ $rigplan_setup != "$rigplan_ready" ]]; then
-    rigplan_ready=
+  if ours provision && ! is_ready; then
+    rm -f "$rigplan_state/ready"
     step provision || return
-    rigplan_ready=$rigplan_setup
+    echo "$rigplan_setup" >"$rigplan_state/ready"
   fi
-  step install && step test || return
+  if ours install; then is_ready && step install || return; fi
+  ours test || return 0
+  is_ready && step test || return
   case $(outcomes) in
     *failure*) echo "rigplan: tests failed in run $RIGPLAN_RUN" >&2 ;;
     *test*) return ;;
@@ -87,24 +98,32 @@ make_run() {
 }
 
 trap stop INT TERM
-if [[ $1 == release ]]; then
-  [[ -e $rigplan_job/last ]] || exit 0
-  enter "$(<"$rigplan_job/last")"
+if ours release; then
+  [[ -e $rigplan_state/last ]] || exit 0
+  enter "$(<"$rigplan_state/last")"
   call release
   rigplan_failed=$?
-  rm "$rigplan_job/last"
+  rm "$rigplan_state/last"
   exit "$rigplan_failed"
 fi
 
-rigplan_chosen=${RUNS-} rigplan_ready='' rigplan_failed=0
+mkdir -p "$rigplan_state"
+rigplan_chosen=${RUNS-} rigplan_failed=0
 rigplan_chosen=${rigplan_chosen// /}
 while IFS= read -ru 3 rigplan_row; do
   [[ -z $rigplan_chosen || ,$rigplan_chosen, == *",${rigplan_row%%|*},"* ]] || continue
-  [[ -e $rigplan_job/last ]] && rigplan_claimed=true || rigplan_claimed=false
-  enter "$rigplan_row"
-  empty_results || exit
-  "$rigplan_claimed" || call claim || exit
-  make_run || rigplan_failed=1
+  if ours claim && [[ ! -e $rigplan_state/last ]]; then
+    enter "$rigplan_row" && empty_results && call claim && touch "$rigplan_state/claimed" || exit
+  elif [[ -e $rigplan_state/claimed ]]; then
+    enter "$rigplan_row"
+    if ours claim; then empty_results || exit; fi
+  else
+    echo 'rigplan: the machine has not been claimed' >&2 && exit 1
+  fi
+  if [[ -e $rigplan_state/failed-$RIGPLAN_RUN ]] || ! make_run; then
+    touch "$rigplan_state/failed-$RIGPLAN_RUN"
+    rigplan_failed=1
+  fi
   rigplan_step=''
 done 3<"$rigplan_job/runs"
 exit "$rigplan_failed"

@@ -55,11 +55,11 @@ fn rendered(scratch: &Scratch, service: &str, file: &str) -> Value {
     serde_json::from_str(&stdout(node_tool("js-yaml").arg(scratch.path(file)))).unwrap()
 }
 
-fn gitlab(scratch: &Scratch, variables: &[&str]) -> (bool, String) {
+fn gitlab(scratch: &Scratch, flags: &[&str]) -> (bool, String) {
     stdout(Command::new("git").args(["init", "-q"]).current_dir(scratch.root()));
     let mut command = node_tool("gitlab-ci-local");
     command.current_dir(scratch.root()).env("HOME", scratch.root()).env_remove("HOST");
-    let output = command.args(variables.iter().flat_map(|variable| ["--variable", variable])).output().unwrap();
+    let output = command.args(flags).output().unwrap();
     (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
 }
 
@@ -82,7 +82,7 @@ fn gitlab_makes_each_run_once_with_its_values() {
 fn gitlab_follows_a_choice_and_fails_on_a_misspelt_one() {
     let (_, scratch) = lab(4, &[]);
     rendered(&scratch, "gitlab", ".gitlab-ci.yml");
-    let (green, log) = gitlab(&scratch, &["MACHINES=rig-2", "RUNS=r2-3, r1-1"]);
+    let (green, log) = gitlab(&scratch, &["--variable", "MACHINES=rig-2", "--variable", "RUNS=r2-3, r1-1"]);
     assert!(!green);
     assert_says(&log, &["No chosen machine made the run r1-1"]);
     assert!(!log.contains("made the run r2-3"), "{log}");
@@ -177,7 +177,7 @@ fn an_abort_stops_the_hook_and_releases_the_machine() {
         assert!((0..3000).any(appears), "no {name}");
     };
     let abort = |script: &str, driver: &Child| {
-        if script.ends_with(" run") {
+        if script.ends_with(" test") {
             wait_for("hanging");
             stdout(Command::new("kill").args(["-TERM", &driver.id().to_string()]));
         }
@@ -232,8 +232,6 @@ fn what_a_service_cannot_do_is_refused_with_the_reason() {
     let mut slow = lab::plan(1, 2, "");
     slow.machines[0].minutes = 6.0 * 24.0 * 60.0;
     lab::scratch(&slow).fails("render plan.json --to github", 2, &["rig-1 needs about 144 hours", "5 days", "--part"]);
-    let apart = lab::plan(1, 1, "hooks = { test = 'true', provision = { command = 'true', label = 'pxe' } }");
-    lab::scratch(&apart).fails("render plan.json --to gitlab", 2, &["`pxe`, `rig-1`", "one label"]);
     let either = lab::plan(1, 1, "hooks = { test = 'true', label = 'a || b' }");
     lab::scratch(&either).fails("render plan.json --to gitlab", 2, &["cannot choose a runner by `a || b`"]);
 }
@@ -247,4 +245,59 @@ fn machines_with_like_names_get_jobs_and_locks_of_their_own() {
     let scratch = lab::scratch(&plan);
     assert_says(&scratch.ok("render plan.json --to gitlab"), &["\nrun-a_b:", "\nrun-A_b-2:", "tags: [\"a$$b\"]"]);
     assert_says(&scratch.ok("render plan.json --to github"), &["concurrency: \"A_b-2\"", "\"${{ '${{' }} x }}\""]);
+}
+
+/// A lab in which these hooks run on a controller.
+fn handed_over(hooks: &[&str], faults: &[(&str, &str)]) -> (Plan, Scratch) {
+    let (plan, scratch) = lab(4, faults);
+    let mut document = json!(plan);
+    for &hook in hooks {
+        document["inputs"]["pipeline"]["hooks"][hook]["label"] = "lab".into();
+    }
+    scratch.write("plan.json", document.to_string());
+    (plan, scratch)
+}
+
+#[test]
+#[ignore = "needs actionlint and js-yaml"]
+fn github_hands_a_machine_from_runner_to_runner() {
+    for (hooks, runners) in [
+        (&["claim", "provision", "release"][..], "lab rig-1 lab rig-1 lab"),
+        (&["release"], "rig-1 lab"),
+        (&["install"], &("rig-1 lab rig-1 ".repeat(4) + "rig-1")),
+    ] {
+        let (plan, scratch) = handed_over(hooks, &[]);
+        let file = rendered(&scratch, "github", "workflow.yml");
+        actionlint(&scratch, "workflow.yml");
+        assert_eq!(file["concurrency"], "rigplan");
+        let jobs = file["jobs"].as_object().unwrap().iter().filter(|(name, _)| name.starts_with("run")).collect_vec();
+        let first = jobs.iter().filter(|(name, _)| name.ends_with("rig-1")).collect_vec();
+        assert_eq!(first.iter().map(|(_, job)| job["runs-on"][1].as_str().unwrap()).join(" "), runners);
+        assert!(first.array_windows().all(|[before, next]| next.1["needs"] == **before.0));
+        assert!(first.last().unwrap().1["if"].as_str().unwrap().starts_with("always()"));
+        assert!(jobs.iter().all(|(name, _)| github_job(&scratch, &file, name, |_, _| ())));
+        lab::assert_faithful(&plan, &calls(&scratch));
+    }
+}
+
+#[test]
+#[ignore = "needs gitlab-ci-local"]
+fn gitlab_hands_a_machine_from_runner_to_runner_under_one_lock() {
+    let faults = [("provision-r1-1", "exit 1"), ("claim-r2-1", "exit 1")];
+    let (_, scratch) = handed_over(&["claim", "provision", "release"], &faults);
+    let parent = rendered(&scratch, "gitlab", ".gitlab-ci.yml");
+    assert_eq!(
+        json!([parent["run"]["resource_group"], parent["run"]["trigger"]["strategy"]]),
+        json!(["rigplan", "mirror"])
+    );
+    // gitlab-ci-local checks the parent, and runs the child in a new folder for each job.
+    stdout(Command::new("git").args(["init", "-q"]).current_dir(scratch.root()));
+    stdout(node_tool("gitlab-ci-local").arg("write-pipeline").current_dir(scratch.root()).env("HOME", scratch.root()));
+    scratch.write(".gitlab-ci.yml", scratch.read("rigplan-pipeline.yml"));
+    let (green, log) = gitlab(&scratch, &["--shell-isolation", "--no-artifacts-to-source"]);
+    assert!(!green);
+    let expected = "claim:1 provision:1 provision:1 provision:2 install:2 test:2 \
+                    provision:3 install:3 test:3 install:4 test:4 release:4";
+    assert_eq!(story(&calls(&scratch), "rig-1"), expected, "{log}");
+    assert_eq!(story(&calls(&scratch), "rig-2"), "claim:1 release:1");
 }

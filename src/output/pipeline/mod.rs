@@ -1,7 +1,8 @@
 //! Pipelines: what each hook is called with, and the file that makes a CI service call it.
 
 mod jenkins;
-mod runners;
+mod jobs;
+mod services;
 mod variables;
 
 use indexmap::{IndexMap, IndexSet};
@@ -10,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 pub use jenkins::Jenkinsfile;
-pub use runners::{GitHub, GitLab};
+pub use services::{GitHub, GitLab};
 
 use crate::plan::{Hook, Machine, Plan};
 use crate::{Result, words};
@@ -73,6 +74,10 @@ impl<'a> Lab<'a> {
             software: names.software,
             refusal: (!tests).then_some(NO_TEST_HOOK),
         })
+    }
+
+    fn hook(&self, name: &str) -> Option<&Step<'a>> {
+        self.hooks.iter().find(|hook| hook.name == name)
     }
 
     pub fn hooks_by_name(&self) -> impl Serialize {
