@@ -116,12 +116,13 @@ fn is_slip(a: &str, b: &str) -> bool {
     a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(a, b) == 1
 }
 
-/// Whether two keys differ by one letter. Products differ by digits and by last letters, so those do not count.
+/// Whether two keys differ as by a slip of the fingers. Real products differ in their digits and first letters, and
+/// part numbers in any letter, so there only a swap counts.
 fn is_typo(a: &str, b: &str) -> bool {
     let digits = |text: &str| text.matches(char::is_numeric).collect::<String>();
-    let numbered_variant =
-        !digits(a).is_empty() && a.trim_end_matches(char::is_alphabetic) == b.trim_end_matches(char::is_alphabetic);
-    a.len().min(b.len()) >= 4 && is_slip(a, b) && digits(a) == digits(b) && !numbered_variant
+    let are_words = || [a, b].iter().all(|text| text.chars().take_while(|c| c.is_alphabetic()).count() >= 4);
+    let are_swapped = || a.chars().sorted().eq(b.chars().sorted());
+    is_slip(a, b) && a.chars().next() == b.chars().next() && digits(a) == digits(b) && (are_words() || are_swapped())
 }
 
 impl Review {

@@ -104,6 +104,10 @@ impl Store {
     }
 
     fn connect(path: &Path, create: bool) -> Result<Store> {
+        // SQLite takes a file of one byte for an empty one, and would overwrite it.
+        if std::fs::metadata(path).is_ok_and(|file| file.len() == 1) {
+            return Err(foreign().at(path.display()).into());
+        }
         let runtime = runtime()?;
         // To SQLite, `:memory:` and `file:...` are not file names, unless a folder comes first.
         let options = SqliteConnectOptions::new().filename(Path::new(".").join(path));

@@ -83,6 +83,10 @@ fn value(text: &str, unit: &str) -> Result<String, Mistake> {
 
 /// A number with a decimal point and no grouping, if `text` is one in any common spelling.
 fn number(text: &str) -> Result<Option<String>, Mistake> {
+    // Spreadsheets save large numbers as `1.20E+05`. Without the sign, it may be a part number.
+    if text.contains(['.', '+']) && ["E+", "E-", "e+", "e-"].iter().any(|mark| text.contains(mark)) {
+        return Ok(text.parse::<f64>().ok().filter(|number| number.abs() < 1e15).map(|number| number.to_string()));
+    }
     let is_mark = |c: char| matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace();
     let groups = text.split(is_mark).collect_vec();
     if groups.iter().any(|group| group.is_empty() || !group.bytes().all(|byte| byte.is_ascii_digit())) {

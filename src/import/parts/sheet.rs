@@ -7,7 +7,7 @@ use super::cleaned_name;
 use crate::import::table::{Record, Table};
 use crate::inventory::Field;
 use crate::words::{fold, nearest};
-use crate::{Error, Result};
+use crate::{Error, Mistake, Result};
 
 /// A table whose header has been understood.
 #[derive(Debug)]
@@ -41,18 +41,26 @@ pub fn is_heading(cell: &str) -> bool {
 
 impl Sheet {
     /// Understands a table. Its parts are of `kind`, unless it has a column that says otherwise.
-    pub fn new(kind: &str, table: Table) -> Result<Sheet> {
+    pub fn new(kind: &str, mut table: Table) -> Result<Sheet> {
         let names = table.header.cells.iter().map(|heading| cleaned_name(heading)).collect_vec();
         let fields = names.iter().enumerate().filter_map(|(at, name)| Some((at, Field::named(name)?))).collect_vec();
         let position = |wanted: Field| fields.iter().find(|(_, field)| *field == wanted).map(|(at, _)| *at);
         let Some(id) = position(Field::Id) else {
+            if names.is_empty() {
+                return Err(Mistake::new("it is empty")
+                    .at(&table.name)
+                    .help("start it with a header: id,model")
+                    .into());
+            }
             let near = nearest("id", &table.header.cells).map(|near| format!("; is it `{near}`?")).unwrap_or_default();
             let help = format!(
                 "head the column that names each part with `id`, or hide or move a sheet that lists no parts{near}"
             );
             return Err(table.mistake(&table.header, "no column is headed `id`").help(help).into());
         };
+        table.rows.retain(|row| !is_decoration(row, id));
         check_headings(&table, &names)?;
+        check_captions(&table, id)?;
         let columns =
             names.into_iter().enumerate().filter(|(_, name)| !name.is_empty() && Field::named(name).is_none());
         let groups = groups(&table, kind, position(Field::Kind), &columns.collect_vec())?;
@@ -63,6 +71,32 @@ impl Sheet {
     pub fn position(&self, column: &str) -> Option<usize> {
         self.table.header.cells.iter().position(|heading| meaning(&cleaned_name(heading)) == fold(column))
     }
+}
+
+/// Whether a row is a ruled line or a sum.
+fn is_decoration(row: &Record, id: usize) -> bool {
+    let is_total =
+        |cell: &str| ["total", "totals", "subtotal", "grandtotal", "sum"].contains(&fold(cell).trim_end_matches(':'));
+    let label = if row.cells[id].is_empty() { &row.cells[0] } else { &row.cells[id] };
+    is_total(label) || !row.cells.iter().any(|cell| cell.contains(char::is_alphanumeric))
+}
+
+/// Refuses lone phrases among ids of one word, which would become parts.
+fn check_captions(table: &Table, id: usize) -> Result<()> {
+    let is_phrase = |row: &&Record| row.cells[id].contains(' ');
+    let is_alone = |row: &&Record| row.cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
+    let (alone, filled): (Vec<_>, Vec<_>) = table.rows.iter().partition(is_alone);
+    if filled.is_empty() || filled.iter().any(is_phrase) {
+        return Ok(());
+    }
+    let mistake = |row| table.cell_mistake(row, id, "this looks like a caption or a remark, not a part");
+    Error::check(
+        alone
+            .into_iter()
+            .filter(is_phrase)
+            .map(|row| mistake(row).help("delete the row, or fill in its cells"))
+            .collect(),
+    )
 }
 
 /// What two headings share if they name one column.
