@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits::{MOST_CONSTRAINT_BYTES, MOST_MISTAKES, MOST_PARAMETERS, MOST_VALUES, MOST_VALUES_IN_ALL};
 use super::{Condition, Constraint, Format, Lacking, Model, Options, Parameter, Relation};
 use crate::words::{self, fold, grouped};
-use crate::{Error, Mistake, Result, Source};
+use crate::{Error, Mistake, Result};
 
 pub(super) struct Draft<'a> {
     pub model: Model,
     pub options: &'a Options,
-    /// The whole text, without a byte order mark.
+    /// The whole text.
     pub text: &'a str,
     /// The line that is being read, and the words that a mistake there quotes.
     line: usize,
@@ -32,13 +32,13 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(source: &'a Source, options: &'a Options) -> Draft<'a> {
+    pub fn new(file: &str, text: &'a str, options: &'a Options) -> Draft<'a> {
         let parameters = options.hardware.clone();
         Draft {
             hardware: parameters.iter().enumerate().map(|(at, parameter)| (fold(&parameter.name), at)).collect(),
-            model: Model { file: source.name.clone(), hardware: parameters.len(), parameters, ..Model::default() },
+            model: Model { file: file.to_owned(), hardware: parameters.len(), parameters, ..Model::default() },
             options,
-            text: source.text.trim_start_matches('\u{feff}'),
+            text,
             line: 1,
             quoted: String::new(),
             mistakes: Vec::new(),

@@ -15,7 +15,7 @@ pub const MOST_VALUES: usize = 65_000;
 /// Values of all parameters together.
 pub const MOST_VALUES_IN_ALL: usize = 2_000_000;
 
-/// Levels of parentheses, negations and arithmetic in one constraint.
+/// Levels of parentheses and operators inside each other, in one constraint.
 pub const MOST_NESTING: usize = 500;
 
 /// Levels of elements in an XML model. ACTS writes five.

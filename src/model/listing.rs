@@ -119,7 +119,10 @@ impl Loose {
         // PICT writes the quotes of a value as they are, and a table's reader takes them off.
         let text = text.strip_circumfix('"', '"').unwrap_or(text);
         let runs = text.split(|c: char| !c.is_ascii_digit()).map(str::len).filter(|&digits| digits > 0);
-        match Decimal::parse(text) {
+        // A spreadsheet may show 500 as 5.00E+02.
+        let scientific =
+            || Decimal::parse(&text.parse::<f64>().ok().filter(|_| text.contains(['+', '-', '.']))?.to_string());
+        match Decimal::parse(text).or_else(scientific) {
             Some(number) => Loose::Number(number),
             None if text.starts_with(['-', '_']) => Loose::Signed(text.to_lowercase()),
             None => Loose::Words(fold(text), runs.collect()),

@@ -29,6 +29,8 @@ pub use listing::{Line, Listed, Listing};
 pub use parameter::Parameter;
 pub use value::Value;
 
+use std::borrow::Cow;
+
 use crate::{Mistake, Result, Source};
 use draft::Draft;
 
@@ -196,8 +198,8 @@ impl Model {
 
 /// Reads a model, whose format its content tells. Fails with all of its mistakes.
 pub fn read(source: &Source, options: &Options) -> Result<Model> {
-    limits::check_bytes(&source.name, source.text.len() as u64)?;
-    let mut draft = Draft::new(source, options);
+    let text = plain_text(source)?;
+    let mut draft = Draft::new(&source.name, &text, options);
     draft.model.format = Format::of(draft.text);
     match draft.model.format {
         Format::ActsText => acts::read_text(&mut draft),
@@ -210,9 +212,16 @@ pub fn read(source: &Source, options: &Options) -> Result<Model> {
 /// Reads a text of ACTS constraints, one a line, over the `hardware` parameters alone.
 /// The result has only those parameters, the constraints, and the values that they name in vain.
 pub fn read_rules(source: &Source, hardware: &[Parameter]) -> Result<Model> {
-    limits::check_bytes(&source.name, source.text.len() as u64)?;
+    let text = plain_text(source)?;
     let options = Options { hardware: hardware.to_vec(), ..Options::default() };
-    let mut draft = Draft::new(source, &options);
+    let mut draft = Draft::new(&source.name, &text, &options);
     acts::read_rules(&mut draft);
     draft.finish()
+}
+
+/// The text without a byte order mark, and with line endings that [`str::lines`] knows.
+fn plain_text(source: &Source) -> Result<Cow<'_, str>> {
+    limits::check_bytes(&source.name, source.text.len() as u64)?;
+    let text = source.text.trim_start_matches('\u{feff}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
 }

@@ -157,7 +157,11 @@ impl<'a> Gauge<'a> {
             Referee::new(model, &negative.conditions, gauge.negative.as_ref().unwrap_or(&gauge.positive).logic.judge());
         for (row, listed) in (1..).zip(&suite.rows) {
             let unknown = listed.unknown.first().map(|(parameter, text)| {
-                format!("holds `{text}`, which is no value of `{}`", model.parameters[*parameter].name)
+                format!(
+                    "holds `{}`, which is no value of `{}`",
+                    text.replace(char::is_control, " "),
+                    model.parameters[*parameter].name
+                )
             });
             match unknown.or_else(|| referee.objection(&listed.row)) {
                 Some(reason) => invalid.push(Invalid { row, line: listed.line, reason }),

@@ -53,6 +53,7 @@ fn arithmetic_is_that_of_java() {
 #[test]
 fn the_spellings_of_real_files_are_read() {
     means("C1: (Https != \"TRUE\" || Os != mac)", |r| !r.https || r.os != "mac");
+    means("-- an old Mac's line ending\rHttps", |r| r.https);
     means("Os = Guest", |r| r.os == r.guest);
     means("A = \"2\" || Https = False", |r| r.a == 2 || !r.https);
     let model = read(

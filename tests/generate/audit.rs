@@ -56,7 +56,7 @@ fn with_a_threshold_only_it_and_invalid_rows_decide() {
 fn suites_are_read_as_people_and_tools_write_them() {
     let suites = [
         "Os,Https,Items\nlinux,true,-1\nmac,true,50\n",
-        "\u{feff}Nightly suite\r\n\r\nID;ITEMS;os;Https\r\n1;-1.0;Linux;TRUE\r\n;;;\r\n2;50;\"mac\";True\r\n",
+        "\u{feff}Nightly suite\r\n\r\nID;ITEMS;os;Https\r\n1;-1.0;Linux;TRUE\r\n;;;\r\n2;5.00E+01;\"mac\";True\r\n",
         "# ACTS Test Suite Generation: today\n#  '*' represents don't care value \nOs,Https,Items\nlinux,true,-1\n# more\nmac,true,50",
         "Https\tOs\tItems\ntrue\tlinux\t-1\ntrue\tmac\t50\n",
         "linux, true, -1\nmac, true, 50\n",

@@ -98,9 +98,9 @@ fn pict_options_work_with_or_without_the_command() {
 fn an_option_that_cannot_be_honoured_is_refused_by_name() {
     let scratch = scratch();
     scratch.fails(
-        "-Doutput=excel -Ddio=3 -Ddoi=0 m.acts",
+        "-Doutput=excel -Dmod=extend -Ddoi=0 m.acts",
         2,
-        &["`-Doutput=excel`", "did you mean `doi`?", "`-Ddoi=0`"],
+        &["`-Doutput=excel`", "did you mean `mode`?", "`-Ddoi=0`"],
     );
     scratch.fails("m.pict /x /o:2 /o:3 /q", 2, &["`/x`", "`/o:3`", "each option once", "`/q`"]);
     scratch.fails("audit m.pict seeds /s", 2, &["`/s`", "no meaning for `rigplan audit`"]);

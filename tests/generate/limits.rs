@@ -16,12 +16,13 @@ const ACTS: &str = "[Parameter]\nA (boolean): true, false\nB (boolean): true, fa
 
 #[test]
 fn the_deepest_constraints_are_solved_and_deeper_ones_refused() {
-    let acts = |depth| format!("{ACTS}{}A{}", "B => N = 1 || A && (".repeat(depth), ")".repeat(depth));
+    let acts = |depth: usize| format!("{ACTS}{}A{}", "B => N = 1 || A && (".repeat(depth / 4), ")".repeat(depth / 4));
     let pict = |depth| {
         format!("A: 1, 2\nB: 1, 2\n{}[A] = 1{};", "[B] = 1 OR [A] = 2 AND NOT (".repeat(depth), ")".repeat(depth))
     };
     let sum = |depth| format!("{ACTS}N{} > 0", " + N".repeat(depth));
-    for model in [&acts as &dyn Fn(usize) -> String, &pict, &sum] {
+    let left = |depth: usize| format!("{ACTS}{}A{}", "(".repeat(depth - 2), " && B || A)".repeat(depth - 2));
+    for model in [&acts as &dyn Fn(usize) -> String, &left, &pict, &sum] {
         Scratch::with(&[("m", &model(MOST_NESTING))]).ok("generate m --effort quick --check");
         assert_says(&mistakes(&model(MOST_NESTING * 100)), &["more than 500"]);
     }

@@ -115,7 +115,8 @@ fn a_sub_model_has_few_settings_and_each_meets_every_other_value() {
 #[test]
 fn a_parameter_with_its_own_strength_gets_its_tuples() {
     let model = read("A @ 3: 1, 2\nB: 1, 2, 3\nC: 1, 2, 3\nD: 1, 2, 3\nE: 1, 2, 3");
-    let rows = generate(&model, &Recipe::new(2)).unwrap();
+    let suite = Recipe::new(2).generate(&model, &Ipog, &Search::default()).unwrap();
+    let rows = suite.rows.iter().map(|row| spell(&model, row)).collect_vec();
     assert_is_suite(&model, &rows, 2);
     assert_eq!(tuples(&rows, 3).iter().filter(|tuple| tuple[0].0 == 0).count(), 6 * 18);
     assert!(rows.len() < 27);

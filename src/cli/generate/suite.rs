@@ -141,7 +141,11 @@ fn seeds(flags: &Flags, model: &Model, with_test_set: bool) -> Result<Vec<Row>> 
     let (mut seeds, mut warnings) =
         if with_test_set { recipe::seeds(model, &model.test_set) } else { Default::default() };
     if let Some(path) = &flags.extend {
-        let (rows, more) = recipe::seeds(model, &suites::read(&files::read_text(path)?, model)?);
+        let listing = suites::read(&files::read_text(path)?, model)?;
+        if listing.rows.is_empty() {
+            terminal::warn(format_args!("{} holds no rows to start with", listing.file));
+        }
+        let (rows, more) = recipe::seeds(model, &listing);
         // A suite that was made from this model already starts with its test set.
         let holds = |row: &Row, seed: &Row| {
             row.iter().zip(seed).all(|(cell, wanted)| cell == wanted || *wanted == model::BLANK)
@@ -196,7 +200,7 @@ fn summary(model: &Model, recipe: &Recipe, suite: &Suite) -> String {
         }
         () => "",
     };
-    let verdict = if suite.rows.len() == suite.lower_bound { " This is optimal: no suite has fewer." } else { "" };
+    let verdict = if suite.rows.len() == suite.lower_bound { " This is optimal: no such suite has fewer." } else { "" };
     format!("{rows} at strength {}{aim}{seeds}.{verdict}", recipe.strength)
 }
 
@@ -236,7 +240,10 @@ fn statistics(model: &Model, recipe: &Recipe, suite: &Suite, start: Instant) -> 
 fn write(sheet: &Sheet, out: Option<&Path>) -> Result<()> {
     let Some(out) = out else { return sheet.write(|bytes| terminal::print(bytes)) };
     let mut whole = Vec::new();
-    sheet.write(|bytes| Ok(whole.extend_from_slice(bytes)))?;
+    sheet.write(|bytes| {
+        whole.extend_from_slice(bytes);
+        Ok(())
+    })?;
     // A device or a pipe cannot be replaced.
     if out.exists() && !out.is_file() {
         return std::fs::write(out, whole).map_err(|error| files::failure("write", out, &error));

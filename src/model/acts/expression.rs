@@ -84,6 +84,10 @@ impl<'t> Parser<'_, '_, 't> {
 
     /// An expression whose operators have at least the level `loosest`.
     fn expression(&mut self, loosest: u8) -> Option<Typed<'t>> {
+        if self.depth > MOST_NESTING {
+            return self.draft.fail(format_args!("this is nested more than {MOST_NESTING} levels deep"), "split it");
+        }
+        self.depth += 1;
         let mut left = self.operand()?;
         while let Some((operator, length, level)) = self.peek().filter(|found| found.2 >= loosest) {
             left = match operator {
@@ -95,6 +99,7 @@ impl<'t> Parser<'_, '_, 't> {
                 }
             };
         }
+        self.depth -= 1;
         Some(left)
     }
 
@@ -168,14 +173,8 @@ impl<'t> Parser<'_, '_, 't> {
 
     /// The expression after an opening character.
     fn nested(&mut self, loosest: u8) -> Option<Typed<'t>> {
-        if self.depth == MOST_NESTING {
-            return self.draft.fail(format_args!("this is nested more than {MOST_NESTING} levels deep"), "split it");
-        }
         self.rest = &self.rest[1..];
-        self.depth += 1;
-        let inner = self.expression(loosest);
-        self.depth -= 1;
-        inner
+        self.expression(loosest)
     }
 
     #[cold]

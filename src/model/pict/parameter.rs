@@ -24,7 +24,7 @@ pub(super) fn read(draft: &mut Draft, line: &str) -> Option<()> {
         return draft.fail("expected a name, a colon and values", help);
     };
     let own_strength = head.split_once('@').and_then(|(name, strength)| Some((name, strength.trim().parse().ok()?)));
-    let (name, strength) = own_strength.map_or((head, 0), |found| found);
+    let (name, strength) = own_strength.unwrap_or((head, 0));
     let name = name.trim();
 
     // A value that is listed twice is one value that is wanted twice as often.

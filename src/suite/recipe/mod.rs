@@ -12,8 +12,8 @@
 //! ```
 
 mod base_choice;
-mod blanks;
 mod problems;
+mod results;
 mod sub_models;
 mod validity;
 
@@ -23,7 +23,7 @@ pub use validity::{check_satisfiable, seeds};
 
 use itertools::Itertools;
 
-use super::{Generator, Group, Problem, Search, Suite, Watcher, check_size};
+use super::{Generator, Group, Problem, Search, Suite, Watcher, blank_needless, check_size};
 use crate::model::{Model, Row};
 use crate::{Mistake, Result};
 
@@ -36,7 +36,7 @@ pub struct Recipe {
     pub seeds: Vec<Row>,
     /// Whether to vary one parameter at a time from the base choices, in place of covering tuples.
     pub base_choice: bool,
-    /// Whether to leave blank the cells in which any valid value would do.
+    /// Whether to leave blank the cells in which any value would do.
     pub dont_care: bool,
 }
 
@@ -59,7 +59,7 @@ impl Recipe {
             self.cover(model, generator, search)
         };
         let mut suite = suite.or_else(|error| check_satisfiable(model).and(Err(error)))?;
-        blanks::undecided_results(model, &mut suite.rows);
+        results::blank_undecided(model, &mut suite.rows);
         Ok(suite)
     }
 
@@ -73,7 +73,7 @@ impl Recipe {
         if model.parameters.iter().all(|parameter| parameter.negatives == 0) {
             positive.seeds.clone_from(&self.seeds);
             let mut suite = self.cover_positive(model, &positive, generator, search)?;
-            self.mark(model, &positive, &mut suite.rows);
+            self.mark(&positive, &mut suite.rows);
             return Ok(suite);
         }
         let negative = Problem { groups: positive.groups.clone(), ..negative_problem(model, self.strength) };
@@ -105,8 +105,8 @@ impl Recipe {
         places.iter().zip(&first.rows).for_each(|(&place, row)| negative.seeds[place].clone_from(row));
         let mut rows = within(search, 0.6..1.0, |search| generator.generate(&negative, search))?.rows;
 
-        self.mark(model, &negative, &mut rows);
-        self.mark(model, &positive, &mut first.rows);
+        self.mark(&negative, &mut rows);
+        self.mark(&positive, &mut first.rows);
         places.into_iter().zip(first.rows).for_each(|(place, row)| rows[place] = row);
         Ok(Suite { rows, lower_bound: first.lower_bound })
     }
@@ -125,9 +125,9 @@ impl Recipe {
         }
     }
 
-    fn mark(&self, model: &Model, problem: &Problem, rows: &mut [Row]) {
+    fn mark(&self, problem: &Problem, rows: &mut [Row]) {
         if self.dont_care {
-            blanks::dont_care(model, problem, rows);
+            blank_needless(problem, rows);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::blanks::verdict;
 use super::{negative_problem, problem};
 use crate::logic::{self, Judge};
 use crate::model::{BLANK, Cell, Condition, Listing, Model, Row};
@@ -56,6 +55,29 @@ impl<'a> Referee<'a> {
         let clash = logic::clash(&model.sizes(), self.conditions, row).unwrap_or_default();
         let cited = clash.iter().filter_map(|&at| model.constraints.get(at)).map(|constraint| model.cite(constraint));
         Some(format!("breaks {}", cited.format(" together with ")))
+    }
+}
+
+/// Whether `condition` holds, if the cells that are not blank plainly decide it.
+fn verdict(condition: &Condition, row: &[Cell]) -> Option<bool> {
+    match condition {
+        Condition::In(parameter, marks) => marks.get(usize::from(row[*parameter])).copied(),
+        Condition::Not(inner) => verdict(inner, row).map(|holds| !holds),
+        Condition::All(parts) | Condition::Any(parts) => {
+            let decisive = matches!(condition, Condition::Any(_));
+            let mut result = Some(!decisive);
+            for part in parts {
+                match verdict(part, row) {
+                    Some(holds) if holds == decisive => return Some(decisive),
+                    Some(_) => {}
+                    None => result = None,
+                }
+            }
+            result
+        }
+        Condition::Compare(..) | Condition::Table(..) => {
+            condition.parameters().iter().all(|&parameter| row[parameter] != BLANK).then(|| condition.holds(row))
+        }
     }
 }
 
