@@ -89,9 +89,10 @@ impl Draft<'_> {
         match operand {
             Operand::Truth(condition) => Some(condition),
             Operand::Parameter(parameter) => {
-                let mut truths = self.values(parameter).iter().map(truth_of);
-                let is_hardware = parameter < self.model.hardware;
-                if if is_hardware { truths.any(|truth| truth.is_some()) } else { truths.all(|truth| truth.is_some()) } {
+                let declared = &self.model.parameters[parameter];
+                let truths = declared.values.iter().filter_map(truth_of).count();
+                // An attribute also has a value for an empty slot.
+                if truths >= if parameter < self.model.hardware { 1 } else { declared.positives() } {
                     return self.among(parameter, |value| truth_of(value) == Some(true));
                 }
                 let name = self.name(parameter);
@@ -152,35 +153,28 @@ impl Draft<'_> {
         !values.iter().any(is_text) && self.suggests(word) && nearest(word, self.names()).is_some()
     }
 
-    fn matches(&self, parameter: usize, value: &Value, text: &str) -> bool {
-        match value {
-            Value::Boolean(truth) => boolean(text) == Some(*truth),
-            Value::Integer(_) => Decimal::of(value) == Decimal::parse(text),
-            Value::Text(own) if parameter < self.model.hardware => match (Decimal::parse(own), Decimal::parse(text)) {
-                (Some(own), Some(number)) => own == number,
-                _ => fold(own) == fold(text),
-            },
-            Value::Text(own) if self.ignores_case() => own.to_lowercase() == text.to_lowercase(),
-            Value::Text(own) => own == text,
-        }
-    }
-
     /// That `parameter` has the value that `text` spells.
     pub fn has_value(&mut self, parameter: usize, text: &str) -> Option<Condition> {
-        self.spend(size_of::<Condition>() + self.values(parameter).len())?;
-        let values = self.values(parameter);
-        let mut marks = values.iter().map(|value| self.matches(parameter, value, text)).collect_vec();
-        if !marks.contains(&true) {
-            // Enums hold truths and numbers too, which constraints spell in their own way.
-            let (truth, number) = (boolean(text), Decimal::parse(text));
-            let same =
-                |value| truth.is_some() && truth_of(value) == truth || number.is_some() && Decimal::of(value) == number;
-            marks = values.iter().map(same).collect();
-            if !marks.contains(&true) {
+        let (truth, number) = (boolean(text), Decimal::parse(text));
+        let whole = number.filter(|number| number.places == 0).map(|number| number.units);
+        // Folding would take the sign off a number.
+        let folded = (parameter < self.model.hardware && number.is_none()).then(|| fold(text));
+        let mut condition = self.among(parameter, |value| match value {
+            Value::Boolean(own) => truth == Some(*own),
+            Value::Integer(own) => whole == Some(*own),
+            Value::Text(own) => own == text || folded.as_ref().is_some_and(|folded| fold(own) == *folded),
+        })?;
+        let is_empty = |condition: &Condition| matches!(condition, Condition::In(_, marks) if !marks.contains(&true));
+        if is_empty(&condition) {
+            // Texts hold truths and numbers too, which constraints spell in their own way.
+            condition = self.among(parameter, |value| {
+                truth.is_some() && truth_of(value) == truth || number.is_some() && Decimal::of(value) == number
+            })?;
+            if is_empty(&condition) {
                 self.unknown_value(parameter, text, false)?;
             }
         }
-        Some(Condition::In(parameter, marks))
+        Some(condition)
     }
 
     /// Whether two parameters have the same value, or not.
@@ -212,7 +206,6 @@ impl Draft<'_> {
                     (Some(truth), ..) => (None, truth.to_string()),
                     (_, Some(number), _) if by_number => (Some(number), String::new()),
                     (.., text) if loose => (None, fold(&text)),
-                    (.., text) if self.ignores_case() => (None, text.to_lowercase()),
                     (.., text) => (None, text),
                 };
                 let next = ranks.len() as i64;
