@@ -3,6 +3,7 @@
 mod bench;
 mod escape;
 mod folder;
+mod gaps;
 mod pipeline;
 mod selection;
 mod template;
@@ -18,6 +19,7 @@ use crate::plan::Plan;
 use crate::{Error, Mistake, Result, files};
 pub use bench::{Csv, Sheet};
 use folder::Folder;
+pub use gaps::Uncovered;
 pub use pipeline::{GitHub, GitLab, Jenkinsfile, warnings};
 pub use selection::retain_runs;
 pub use template::Template;

@@ -37,6 +37,12 @@ pub struct Plan {
     pub setup_minutes: IndexMap<String, f64>,
     /// Every value that no run holds.
     pub uncovered: Vec<Uncovered>,
+    /// Hardware values that the model names, and no available part has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacking: Vec<Uncovered>,
+    /// What was accepted in the inputs, but may not be what their author meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Required combinations that no run holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmet: Vec<Unmet>,

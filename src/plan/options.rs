@@ -27,8 +27,8 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Options {
-    /// How many values a tuple has.
-    pub strength: usize,
+    /// How many values a tuple has. Without it, as many as the model asks for, or else 2.
+    pub strength: Option<usize>,
     /// How machines are chosen.
     pub method: Method,
     /// The strength of the base configurations of the ranked method.
@@ -64,7 +64,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
-            strength: 2,
+            strength: None,
             method: Method::default(),
             base_strength: 2,
             max_machines: None,
