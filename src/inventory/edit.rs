@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{ANY, Inventory, accepted_name, enlist};
-use crate::words::{first_few, fold};
+use crate::words::{first_few, fold, suggest};
 use crate::{Error, Mistake, Result};
 
 impl Inventory {
@@ -48,7 +48,15 @@ impl Inventory {
             let cause = format!("`{}` decides what fits, through `{}`", demand.other_column, demand.column);
             Mistake::new(cause).at("ignore_columns").help("ignore both columns, or neither")
         });
-        Error::check(mistakes.collect())?;
+        let is_unknown =
+            |name: &&String| !self.columns().any(|(kind, column)| is_among(std::slice::from_ref(name), kind, column));
+        let unknown = names.iter().filter(is_unknown).map(|name| {
+            let known = self.columns().map(|(_, column)| column).unique();
+            Mistake::new(format_args!("no kind has an attribute `{name}`"))
+                .at("ignore_columns")
+                .help(suggest(name, known))
+        });
+        Error::check(mistakes.chain(unknown).collect())?;
         self.retain_columns(|kind, column| !is_among(names, kind, column));
         Ok(())
     }

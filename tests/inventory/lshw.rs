@@ -147,3 +147,32 @@ fn what_is_not_one_whole_machine_is_refused() {
     scratch.write("class.json", json!([disk("S-0001")]).to_string());
     scratch.fails("inventory import class.json --db lab.db", 2, &["one whole machine"]);
 }
+
+#[test]
+fn other_shapes_of_drives_and_adapters_count_once() {
+    let namespace = json!({"id": "namespace", "class": "disk", "size": 5e11});
+    let drive = json!({"id": "nvme0", "class": "storage", "product": "Nested", "children": [namespace]});
+    let area = |size: f64| json!({"id": "interface", "class": "generic", "size": size});
+    let devices = json!([
+        {"id": "storage", "class": "storage", "businfo": "pci@0000:02:00.0", "capabilities": {"nvm_express": true}, "children": [drive]},
+        {"id": "device", "class": "generic", "product": "Soldered", "businfo": "mmc@0:0001", "capabilities": {"mmc": true},
+         "children": [area(4e6), area(32e9)]},
+        {"id": "ide", "class": "storage", "description": "IDE interface", "businfo": "pci@0000:00:1f.1",
+         "children": [disk("S-0001"), disk("S-0001")]},
+        {"id": "disk", "class": "disk", "product": "PERC H730P", "size": 4e12},
+        {"id": "network", "class": "network", "product": "InfiniBand", "businfo": "pci@0000:07:00.0", "configuration": {"driver": "mlx4_core"}},
+        {"id": "network", "class": "network", "businfo": "pci@0000:08:10.0", "logicalname": "eth9", "configuration": {"driver": "iavf"}},
+    ]);
+    let scratch =
+        Scratch::with(&[("a.json", &json!({"id": "alpha", "class": "system", "children": devices}).to_string())]);
+    assert_says(&scratch.run("inventory list --db a.json").stderr, &["cannot see the disks behind PERC H730P"]);
+    let found = listed(&scratch, "--db a.json kind!=motherboard");
+    let found = found.iter().map(|part| (part["model"].as_str().unwrap().to_owned(), part["columns"].clone()));
+    let expected = json!({
+        "Nested": {"interface": "nvme", "size_GB": "500"},
+        "Soldered": {"interface": "mmc", "size_GB": "32"},
+        "Steady 480": {"size_GB": "480"},
+        "InfiniBand": {"driver": "mlx4_core", "ports": "1"},
+    });
+    assert_eq!((found.len(), Value::Object(found.collect())), (4, expected));
+}

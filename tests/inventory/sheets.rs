@@ -171,4 +171,6 @@ fn ignored_columns_are_not_judged() {
     assert!(scratch.ok("inventory check --db lab").ends_with("8 parts, 0 faults, 0 notes\n"));
     scratch.write("rigplan.toml", "ignore_columns = ['price', 'cpu_uarch']");
     scratch.fails("inventory check --db lab", 2, &["`uarch` decides what fits"]);
+    scratch.write("rigplan.toml", "ignore_columns = ['price', 'chipst']");
+    scratch.fails("inventory check --db lab", 2, &["did you mean `chipset`?"]);
 }

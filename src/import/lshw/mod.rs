@@ -4,6 +4,7 @@
 //! is known by its machine, its place there and its product name.
 
 mod devices;
+mod drives;
 mod node;
 
 use itertools::Itertools;
@@ -52,7 +53,7 @@ pub fn read(source: &Source, file_stem: &str) -> Result<Survey> {
         &root.id
     };
     let model = [core, &root].map(Node::product).into_iter().find(|name| !name.is_empty()).unwrap_or_default();
-    let (nics, (disks, volumes)) = (devices::nics(&devices), devices::disks(&devices));
+    let (nics, (disks, volumes)) = (devices::nics(&devices), drives::drives(&devices));
 
     let uuid = Some(root.setting("uuid").to_lowercase()).filter(|uuid| node::is_serial(uuid));
     let serials = [core.serial(), root.serial(), uuid.as_deref()].into_iter().flatten().join(" ");
@@ -71,7 +72,7 @@ pub fn read(source: &Source, file_stem: &str) -> Result<Survey> {
         (BOARD, site.table("MB", BOARD_COLUMNS, &[board])),
         ("cpu", site.table("CPU", devices::CPU_COLUMNS, &devices::cpus(&devices))),
         ("nic", site.table("NIC", devices::NIC_COLUMNS, &nics)),
-        ("storage", site.table("DSK", devices::DISK_COLUMNS, &disks)),
+        ("storage", site.table("DSK", drives::COLUMNS, &disks)),
     ];
     let warnings = warnings(&devices, serials.is_empty(), &volumes).into_iter().map(|warning| warning.at(&source.name));
     Ok(Survey { machine: site.machine, tables, warnings: warnings.collect() })

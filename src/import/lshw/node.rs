@@ -53,7 +53,7 @@ impl Node {
 
     /// The maker's short name: `Intel`, whether lshw says `Intel Corp.` or `Intel Corporation`.
     pub fn vendor(&self) -> String {
-        let vendor = name(&self.vendor);
+        let vendor = name(&self.vendor).replace(" and subsidiaries", "");
         let short = vendor.rsplit_once('[').and_then(|(_, rest)| rest.strip_suffix(']')).unwrap_or(&vendor);
         let is_legal_form = |word: &&str| {
             let forms = ["inc", "corp", "corporation", "co", "ltd", "limited", "llc", "gmbh", "ag"];

@@ -20,7 +20,7 @@ use crate::words::{fold, grouped};
 use crate::{Error, Mistake, Result, Source, files};
 
 /// The size of the largest file of parts.
-const MOST_MEGABYTES: u64 = 256;
+const MOST_MEGABYTES: u64 = 100;
 
 /// Parts that have been read, and are not yet in an inventory. Mistakes wait until then, to be reported together.
 #[derive(Debug, Default)]
