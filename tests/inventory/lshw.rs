@@ -82,8 +82,7 @@ fn physical_parts_are_found_and_nothing_is_guessed() {
 #[test]
 fn cores_of_one_chip_are_one_cpu() {
     let core = |n: u8| json!({"id": format!("cpu:{n}"), "class": "processor", "product": "cpu", "businfo": format!("cpu@{n}")});
-    let bridge =
-        json!({"id": "network", "class": "network", "businfo": "pci@0001:01:00.0", "configuration": {"driver": "rp1"}});
+    let bridge = json!({"id": "network", "class": "network", "product": "South Bridge", "businfo": "pci@0001:01:00.0"});
     let port = json!({"id": "network", "class": "network", "logicalname": "eth0", "configuration": {"driver": "macb"}});
     let root = json!({"id": "computer", "class": "system", "product": "Tiny Board", "serial": "[REMOVED]",
                       "children": [{"id": "core", "class": "bus", "children": [core(0), core(1), bridge]}, port]});

@@ -1,7 +1,6 @@
 //! Which of lshw's devices are CPUs and NICs, and what it says about them. What it does not say stays blank.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
 use super::node::{Device, Node};
 

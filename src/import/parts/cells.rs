@@ -11,9 +11,17 @@ pub fn cleaned_name(heading: &str) -> String {
         (heading.trim().starts_with(char::is_uppercase), !heading.contains(char::is_lowercase));
     let is_titled = |word: &str| word.chars().skip(1).all(|c| !c.is_uppercase());
     let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words
-        .map(|word| if shouted || (capitalised && is_titled(word)) { word.to_lowercase() } else { word.to_owned() })
-        .join("_")
+    words.map(|word| if shouted || (capitalised && is_titled(word)) { lower(word) } else { word.to_owned() }).join("_")
+}
+
+/// The name of a kind, which is also that of its exported file.
+pub fn kind_name(text: &str) -> String {
+    cleaned_name(text).split('_').map(lower).join("_")
+}
+
+/// In lower case, `İ` gains a combining dot, which is no letter and would split the word on its next reading.
+fn lower(word: &str) -> String {
+    word.to_lowercase().matches(char::is_alphanumeric).collect()
 }
 
 /// Whether a cell is empty, or one of the ways in which people say that they do not know.

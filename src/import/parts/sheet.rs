@@ -131,7 +131,7 @@ fn groups(table: &Table, kind: &str, kind_column: Option<usize>, columns: &[(usi
     let runs = table.rows.iter().enumerate().chunk_by(|(_, row)| kind_of(row));
     let runs = runs.into_iter().map(|(kind, rows)| (kind, rows.map(|(index, _)| index).collect_vec()));
     for (kind, rows) in runs.chain(kind_column.is_none().then(|| (kind.to_owned(), Vec::new()))) {
-        let kind = cleaned_name(&kind).to_lowercase();
+        let kind = super::cells::kind_name(&kind);
         if !kind.is_empty() {
             by_kind.entry(fold(&kind)).or_insert((kind, Vec::new())).1.extend(rows);
         } else if let Some(at) = kind_column {
