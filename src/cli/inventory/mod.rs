@@ -4,21 +4,17 @@ mod check;
 mod edit;
 mod list;
 mod select;
+mod target;
 mod transfer;
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
-
 use super::settings::Settings;
 use super::{Outcome, terminal};
 use crate::import::Batch;
-use crate::inventory::{Changes, Inventory};
-use crate::words::{counted, first_few, grouped};
+use crate::inventory::Inventory;
 use crate::{Mistake, Result};
-
-/// How many changed parts are listed one by one.
-const MOST_CHANGES_SHOWN: usize = 200;
+use target::Target;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -93,65 +89,4 @@ struct Origin {
     /// A database, a folder or a sheet [default: as for `plan`]
     #[arg(long, visible_alias = "inventory", value_name = "FILE|DIR")]
     db: Option<PathBuf>,
-}
-
-/// The database that a command changes.
-#[derive(clap::Args)]
-struct Target {
-    /// The database [default: from rigplan.toml]
-    #[arg(long, value_name = "FILE.db")]
-    db: Option<PathBuf>,
-    /// Print what would change, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-}
-
-impl Target {
-    fn path<'a>(&'a self, settings: &'a Settings) -> Result<&'a Path> {
-        let planned = settings.inventory.as_deref().filter(|path| crate::import::is_database(path));
-        let path = self.db.as_deref().or(planned).or(settings.db.as_deref());
-        not_a_url(path.ok_or_else(|| Mistake::new("no database is given").help("add --db lab.db"))?)
-    }
-
-    /// Applies `change` in one transaction, and prints its warnings and what it did.
-    fn change(
-        &self,
-        settings: &Settings,
-        create: bool,
-        change: impl Fn(&mut Inventory) -> Result<Vec<Mistake>>,
-    ) -> Result<()> {
-        let path = self.path(settings)?;
-        let (changes, warnings) = transfer::change(path, create, self.dry_run, change)?;
-        warn(warnings);
-        let source = settings.inventory.as_deref().filter(|source| !crate::import::is_database(source));
-        if let Some(source) = source.filter(|_| !create && self.db.is_none()) {
-            terminal::warn(format_args!("plans read {}, not {}", source.display(), path.display()));
-        }
-        terminal::print(describe(&changes, self.dry_run))
-    }
-}
-
-fn describe(changes: &Changes, dry_run: bool) -> String {
-    let shown = |cell: &str| if cell.is_empty() { "(blank)".to_owned() } else { list::one_line(cell) };
-    let mut lines = Vec::new();
-    for (label, ids) in [("added", &changes.added), ("removed", &changes.removed)] {
-        lines.extend(
-            (!ids.is_empty()).then(|| {
-                format!("{label}: {}", first_few(ids, if label == "added" { 20 } else { MOST_CHANGES_SHOWN }))
-            }),
-        );
-    }
-    for (id, cells) in changes.changed.iter().take(MOST_CHANGES_SHOWN) {
-        let mut cells =
-            cells.iter().map(|cell| format!("{} {} -> {}", cell.column, shown(&cell.before), shown(&cell.after)));
-        lines.push(format!("changed {id}: {}", cells.join(", ")));
-    }
-    let rest = changes.changed.len().saturating_sub(MOST_CHANGES_SHOWN);
-    lines.extend((rest > 0).then(|| format!("changed {}", counted(rest, "more part"))));
-    lines.extend(changes.rules.then(|| "changed the rules".to_owned()));
-    let [added, changed, removed, unchanged] =
-        [changes.added.len(), changes.changed.len(), changes.removed.len(), changes.unchanged].map(grouped);
-    let ending = if dry_run { " (dry run: nothing was written)" } else { "" };
-    lines.push(format!("{added} added, {changed} changed, {removed} removed, {unchanged} unchanged{ending}\n"));
-    lines.join("\n")
 }

@@ -1,11 +1,9 @@
 //! `inventory import` and `inventory export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Origin, Settings, Target, terminal};
 use crate::import::{Batch, export};
-use crate::inventory::{Changes, Inventory};
-use crate::store::Store;
 use crate::words::counted;
 use crate::{Mistake, Result};
 
@@ -48,31 +46,6 @@ impl Import {
             Ok(warnings)
         })
     }
-}
-
-/// Applies `edit` to the database at `path`. A database that is to be created appears only if `edit` succeeds.
-pub(super) fn change(
-    path: &Path,
-    create: bool,
-    dry_run: bool,
-    edit: impl Fn(&mut Inventory) -> Result<Vec<Mistake>>,
-) -> Result<(Changes, Vec<Mistake>)> {
-    let attempt = |before: &Inventory| {
-        let mut after = before.clone();
-        edit(&mut after).map(|warnings| ((Changes::between(before, &after), warnings), after))
-    };
-    let first = (create && !path.exists()).then(|| attempt(&Inventory::default())).transpose()?;
-    let open = || if create { Store::open_or_create(path) } else { Store::open(path) };
-    if dry_run {
-        return Ok(first.map_or_else(|| attempt(&open()?.inventory()?), Ok)?.0);
-    }
-    open()?.change_inventory(|inventory| {
-        // Another import may have created it meanwhile.
-        let (report, after) =
-            first.filter(|_| *inventory == Inventory::default()).map_or_else(|| attempt(inventory), Ok)?;
-        *inventory = after;
-        Ok(report)
-    })
 }
 
 /// Writes a folder with one CSV file for each kind
