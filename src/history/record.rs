@@ -154,7 +154,7 @@ impl Build {
     }
 
     /// The results that stand for each run. A test's latest attempt decides, and a pass after a
-    /// failure is flaky. A failure stands until that test passes; a hook's, until any new attempt.
+    /// failure is flaky. A failure stands until that test passes; a hook's, until tests run anew.
     pub(crate) fn standing(&self, tests: &[Test]) -> Vec<(Option<&str>, Cow<'_, [TestResult]>)> {
         let mut by_run = IndexMap::<_, Vec<&Attempt>>::new();
         for attempt in &self.attempts {
@@ -168,12 +168,18 @@ impl Build {
     }
 }
 
+/// Whether any test ran.
+pub(super) fn was_tested(results: &[TestResult], tests: &[Test]) -> bool {
+    results.iter().any(|result| result.verdict() != Verdict::Skipped && !tests[result.test()].is_hook())
+}
+
 /// Without a run, a second report of a test may come from another device, so it clears no failure.
 fn settle(attempts: &[&Attempt], tests: &[Test], same_run: bool) -> Vec<TestResult> {
     let mut standing = Vec::<TestResult>::new();
     let mut places = FxHashMap::<usize, (usize, usize)>::default();
+    let last_tested = attempts.iter().rposition(|attempt| was_tested(&attempt.results, tests));
     for (number, attempt) in attempts.iter().enumerate() {
-        let cleared = |result: &TestResult| number + 1 < attempts.len() && tests[result.test()].is_hook();
+        let cleared = |result: &TestResult| Some(number) < last_tested && tests[result.test()].is_hook();
         for &result in attempt.results.iter().filter(|result| !cleared(result)) {
             let (place, from) = places.entry(result.test()).or_insert((standing.len(), number));
             let Some(earlier) = standing.get_mut(*place) else {

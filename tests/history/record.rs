@@ -50,7 +50,9 @@ fn the_order_of_recording_and_pruned_builds_leave_no_trace() {
     let (straight, shuffled) = (Scratch::new(), Scratch::new());
     let cases = |build: usize| {
         (build..8)
-            .map(|test| format!("C{test}::t {}{}", test + build, if (test + build) % 3 == 0 { " failure" } else { "" }))
+            .map(|test| {
+                format!("C{test}::t {}{}", test + build, if (test + build).is_multiple_of(3) { " failure" } else { "" })
+            })
             .collect::<Vec<_>>()
     };
     (2..6).for_each(|build| record(&straight, build, &cases(build), ""));

@@ -69,13 +69,16 @@ fn a_failure_stands_until_that_test_passes() {
 }
 
 #[test]
-fn a_hook_that_fails_again_is_not_cleared() {
+fn a_hook_failure_stands_until_tests_run_without_it() {
     let scratch = lab(&plan(1, 1));
     scratch.write("results/r0-0/hook.xml", junit(&["rigplan::test 0 failure"]));
     scratch.ok(&format!("{RECORD} --build b results"));
     scratch.write("results/r0-0/a.xml", junit(&["A::a 1"]));
-    scratch.ok(&format!("{RECORD} --build b results"));
-    assert_eq!(states(&scratch, ""), "f");
+    scratch.write("idle/r0-0/a.xml", junit(&["A::a 0 skipped"]));
+    for folder in ["results", "idle"] {
+        scratch.ok(&format!("{RECORD} --build b {folder}"));
+        assert_eq!(states(&scratch, ""), "f");
+    }
 }
 
 #[test]

@@ -54,14 +54,14 @@ pub fn run(command: Command) -> Result<Outcome> {
 }
 
 #[derive(clap::Args)]
-struct Database {
+pub(super) struct Database {
     /// The database of results [default: `db` in rigplan.toml]
     #[arg(long, value_name = "FILE.db")]
     db: Option<PathBuf>,
 }
 
 impl Database {
-    fn path<'a>(&'a self, settings: &'a Settings) -> Result<&'a Path> {
+    pub(super) fn path<'a>(&'a self, settings: &'a Settings) -> Result<&'a Path> {
         let missing = || Mistake::new("no database is given").help("give --db FILE.db, or set `db` in rigplan.toml");
         Ok(self.db.as_deref().or(settings.db.as_deref()).ok_or_else(missing)?)
     }

@@ -1,7 +1,7 @@
 //! `rigplan order`
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::json;
@@ -73,12 +73,15 @@ pub fn run(flags: &Flags, settings: &Settings) -> Result<()> {
 pub fn with_tests(
     database: &Database,
     settings: &Settings,
-    list: Option<&std::path::Path>,
+    list: Option<&Path>,
 ) -> Result<(History, Vec<Test>)> {
     let listed = || list.map(|path| reports::tests(&input(path)?)).transpose();
     let (history, listed) = rayon::join(|| database.history(settings, Span::Recent), listed);
     let (listed, history) = (listed?, history?);
-    let tests = listed.unwrap_or_else(|| {
+    if let Some(path) = list && listed.as_ref().is_some_and(Vec::is_empty) {
+terminal::warn(format_args!("{} lists no test", path.display()));
+}
+let tests = listed.unwrap_or_else(|| {
         let tests = history::latest_tests(&history);
         terminal::note(match tests.len() {
             0 => "With no history and no --tests, any answer is a guess: no test is known.".into(),

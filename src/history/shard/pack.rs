@@ -45,12 +45,16 @@ impl Packing {
     }
 }
 
-/// A floor for the slowest worker: the mean, and among the `k * workers + 1` longest items, the
-/// `k + 1` shortest, since some worker gets that many of them. `sizes` descend.
+/// A floor for the slowest worker. Of the `k * workers + r` longest items, some `r` workers get at least
+/// `r * (k + 1)`, which take no less than the shortest so many. With `r = workers` this is the mean.
+/// `sizes` descend.
 pub fn bound(sizes: &[u64], workers: usize) -> u64 {
     let mut sums = vec![0];
     sizes.iter().for_each(|size| sums.push(sums[sums.len() - 1] + size));
-    let crowded = (0..sizes.len()).step_by(workers).enumerate().map(|(k, last)| sums[last + 1] - sums[last - k]);
+    let crowded = (0..sizes.len()).map(|last| {
+        let (k, r) = (last / workers, last % workers + 1);
+        (sums[last + 1] - sums[last + 1 - r * (k + 1)]).div_ceil(r as u64)
+    });
     crowded.fold(sums[sizes.len()].div_ceil(workers as u64), u64::max)
 }
 

@@ -35,13 +35,12 @@ pub fn failures(plan: &Plan, results: &[&[TestResult]], tests: &[Test]) -> Vec<F
         suspects::find(&table, results, |test| tests[test].is_hook(), plan.strength.max(USUAL_VALUES), MOST_PATTERNS);
     findings.sort_by(|a, b| b.evidence().total_cmp(&a.evidence()));
     let explainer = Explainer { runs, table, tests };
-    let decider = std::sync::LazyLock::new(|| Decider::new(plan));
+    let decider = Decider::new(plan);
     let described = findings.par_iter().enumerate().map(|(rank, finding)| {
         let causes = finding.faults.iter().flatten().map(|fault| {
             let undecided = rank < MOST_DECIDED
                 && (fault.candidates.len() > 1 || explainer.table.has_machine(&fault.candidates[0].items));
-            let deciding_runs =
-                undecided.then(|| decider.propose(&explainer.table, finding, fault)).unwrap_or_default();
+            let deciding_runs = if undecided { decider.propose(&explainer.table, finding, fault) } else { Vec::new() };
             Cause { suspects: explainer.suspects(finding, fault), deciding_runs }
         });
         explainer.failure(finding, causes.collect())

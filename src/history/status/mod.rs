@@ -3,12 +3,14 @@
 mod decide;
 mod explain;
 mod failure;
+mod trials;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{History, Test, TestResult, Verdict};
+use super::record::was_tested;
+use super::{History, Verdict};
 use crate::model::{BLANK, Cell, Row};
 use crate::plan::Plan;
 use crate::suite::{self, Column, Group};
@@ -130,10 +132,6 @@ pub fn status(plan: &Plan, history: &History) -> Status {
         failures,
         runs,
     }
-}
-
-fn was_tested(results: &[TestResult], tests: &[Test]) -> bool {
-    results.iter().any(|result| result.verdict() != Verdict::Skipped && !tests[result.test()].is_hook())
 }
 
 fn coverage(plan: &Plan, runs: &[RunStatus], tested: &[bool]) -> Achieved {

@@ -37,7 +37,7 @@ impl Event {
 /// The cases of a stream, or `None` for JSON of another kind.
 pub fn read(source: &Source) -> Result<Option<Vec<Case>>, Mistake> {
     let (mut cases, mut target) = (Vec::new(), String::new());
-    let (mut is_stream, mut in_test) = (false, false);
+    let (mut is_stream, mut in_test, mut open_suites) = (false, false, 0);
     let mut events = serde_json::Deserializer::from_str(&source.text).into_iter::<Event>();
     while let Some(event) = events.next() {
         let event = match event {
@@ -52,6 +52,8 @@ pub fn read(source: &Source) -> Result<Option<Vec<Case>>, Mistake> {
         is_stream = true;
         match event.event.as_str() {
             "begin-ocunit" => target = event.target_name,
+            "begin-test-suite" => open_suites += 1,
+            "end-test-suite" => open_suites -= 1,
             "begin-test" => in_test = true,
             "end-test" if event.class_name.trim().is_empty() => {
                 return Err(source.mistake(source.line_at(events.byte_offset()), "this test has no `className`"));
@@ -63,5 +65,5 @@ pub fn read(source: &Source) -> Result<Option<Vec<Case>>, Mistake> {
             _ => {}
         }
     }
-    if in_test { Err(cut_off(source, source.text.trim_end().len())) } else { Ok(Some(cases)) }
+    if in_test || open_suites > 0 { Err(cut_off(source, source.text.trim_end().len())) } else { Ok(Some(cases)) }
 }
