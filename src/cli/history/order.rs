@@ -70,18 +70,16 @@ pub fn run(flags: &Flags, settings: &Settings) -> Result<()> {
 }
 
 /// The recent builds, and the tests in `list` or else those of the latest build.
-pub fn with_tests(
-    database: &Database,
-    settings: &Settings,
-    list: Option<&Path>,
-) -> Result<(History, Vec<Test>)> {
+pub fn with_tests(database: &Database, settings: &Settings, list: Option<&Path>) -> Result<(History, Vec<Test>)> {
     let listed = || list.map(|path| reports::tests(&input(path)?)).transpose();
     let (history, listed) = rayon::join(|| database.history(settings, Span::Recent), listed);
     let (listed, history) = (listed?, history?);
-    if let Some(path) = list && listed.as_ref().is_some_and(Vec::is_empty) {
-terminal::warn(format_args!("{} lists no test", path.display()));
-}
-let tests = listed.unwrap_or_else(|| {
+    if let Some(path) = list
+        && listed.as_ref().is_some_and(Vec::is_empty)
+    {
+        terminal::warn(format_args!("{} lists no test", path.display()));
+    }
+    let tests = listed.unwrap_or_else(|| {
         let tests = history::latest_tests(&history);
         terminal::note(match tests.len() {
             0 => "With no history and no --tests, any answer is a guess: no test is known.".into(),

@@ -11,15 +11,14 @@ use crate::plan::{Machine, Plan, Run};
 const MOST_PROPOSALS: usize = 5;
 
 pub struct Decider<'a> {
-    plan: &'a Plan,
     runs: Vec<(&'a Machine, &'a Run)>,
     /// `None` if the plan's inputs cannot be read; only its own runs are known to be valid then.
-    rules: Option<Rules>,
+    rules: Option<Rules<'a>>,
 }
 
 impl<'a> Decider<'a> {
     pub fn new(plan: &'a Plan) -> Decider<'a> {
-        Decider { plan, runs: plan.runs().collect(), rules: Rules::read(plan) }
+        Decider { runs: plan.runs().collect(), rules: Rules::read(plan) }
     }
 
     pub fn propose(&self, table: &Table, finding: &Finding, fault: &Fault) -> Vec<Proposal> {
@@ -32,7 +31,7 @@ impl<'a> Decider<'a> {
 
         let unrun = finding.pattern.ran.zeroes().map(|run| self.runs[run]);
         let planned = unrun.map(|(machine, run)| Trial { machine, run: Some(&run.id), software: run.software.clone() });
-        let variants = self.rules.iter().flat_map(|rules| rules.variants(self.plan, witness, &suspects));
+        let variants = self.rules.iter().flat_map(|rules| rules.variants(witness, &suspects));
         let proposals = planned.chain(variants).filter_map(|trial| {
             let held = items(trial.machine, &trial.software);
             let holds = |suspect: &Vec<Item>| suspect.iter().all(|item| held.contains(item));
@@ -57,9 +56,7 @@ impl<'a> Decider<'a> {
                 swap: None,
                 fails_if,
             };
-            chosen.extend(
-                rules.swaps(self.plan, machine).into_iter().map(|swap| Proposal { swap: Some(swap), ..repeat.clone() }),
-            );
+            chosen.extend(rules.swaps(machine).into_iter().map(|swap| Proposal { swap: Some(swap), ..repeat.clone() }));
         }
         chosen
     }

@@ -14,7 +14,7 @@ const MOST_DECIDED: usize = 50;
 
 struct Explainer<'a> {
     runs: Vec<(&'a Machine, &'a Run)>,
-    table: Table<'a>,
+    table: &'a Table<'a>,
     tests: &'a [Test],
 }
 
@@ -34,13 +34,14 @@ pub fn failures(plan: &Plan, results: &[&[TestResult]], tests: &[Test]) -> Vec<F
     let mut findings =
         suspects::find(&table, results, |test| tests[test].is_hook(), plan.strength.max(USUAL_VALUES), MOST_PATTERNS);
     findings.sort_by(|a, b| b.evidence().total_cmp(&a.evidence()));
-    let explainer = Explainer { runs, table, tests };
-    let decider = Decider::new(plan);
+    let is_open = |fault: &Fault| fault.candidates.len() > 1 || table.has_machine(&fault.candidates[0].items);
+    let any_open = findings.iter().flat_map(|finding| finding.faults.iter().flatten()).any(is_open);
+    let decider = any_open.then(|| Decider::new(plan));
+    let explainer = Explainer { runs, table: &table, tests };
     let described = findings.par_iter().enumerate().map(|(rank, finding)| {
         let causes = finding.faults.iter().flatten().map(|fault| {
-            let undecided = rank < MOST_DECIDED
-                && (fault.candidates.len() > 1 || explainer.table.has_machine(&fault.candidates[0].items));
-            let deciding_runs = if undecided { decider.propose(&explainer.table, finding, fault) } else { Vec::new() };
+            let decider = decider.as_ref().filter(|_| rank < MOST_DECIDED && is_open(fault));
+            let deciding_runs = decider.map(|decider| decider.propose(&table, finding, fault)).unwrap_or_default();
             Cause { suspects: explainer.suspects(finding, fault), deciding_runs }
         });
         explainer.failure(finding, causes.collect())

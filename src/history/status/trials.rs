@@ -4,20 +4,18 @@ use itertools::Itertools;
 
 use super::explain::items;
 use crate::history::suspects::Item;
-use crate::inventory::{Lab, Slot};
 use crate::logic::{Judge, Logic};
-use crate::model::{self, BLANK, Cell, Condition, Model, Parameter, Row};
+use crate::model::{BLANK, Cell};
+use crate::plan::space::{Build, Space};
 use crate::plan::{Machine, Plan, Run, Values};
 
 /// How many machines, and how many values of one parameter, are tried.
 const MOST_TRIED: usize = 30;
-/// A constraint with more ways to fill its unknown attributes is taken to fail.
-const MOST_FILLINGS: usize = 1000;
 
-/// The lab and the model that a plan was made from.
-pub struct Rules {
-    lab: Lab,
-    model: Model,
+/// What the lab and the model of a plan allow.
+pub struct Rules<'a> {
+    plan: &'a Plan,
+    space: Space<'a>,
     logic: Logic,
 }
 
@@ -28,103 +26,70 @@ pub struct Trial<'a> {
     pub software: Values,
 }
 
-impl Rules {
-    pub fn read(plan: &Plan) -> Option<Rules> {
-        let lab = Lab::new(&plan.inputs.inventory, &plan.inputs.options.slots).ok()?;
-        let known = lab.attributes.iter().filter(|attribute| !attribute.values.is_empty());
-        let hardware = known.map(|attribute| Parameter::new(&attribute.name, attribute.values.clone())).collect();
-        let options = model::Options { hardware, lenient: true, ..model::Options::default() };
-        let model = model::read(&plan.inputs.model, &options).ok()?;
-        Some(Rules { logic: Logic::new(&model.sizes(), &model.conditions()), lab, model })
+impl<'a> Rules<'a> {
+    pub fn read(plan: &'a Plan) -> Option<Rules<'a>> {
+        let space = Space::new(&plan.inputs).ok()?;
+        Some(Rules { plan, logic: space.problem().logic(), space })
     }
 
-    /// The cells of the parameters that `values` name.
-    fn row(&self, values: &Values) -> Row {
-        let cell = |parameter: &Parameter| {
-            parameter.values.iter().position(|value| values.get(&parameter.name) == Some(value))
-        };
-        self.model.parameters.iter().map(|parameter| cell(parameter).map_or(BLANK, |cell| cell as Cell)).collect()
+    fn build(&self, machine: &Machine) -> Option<Build> {
+        self.space.builds(std::slice::from_ref(machine))?.pop()
     }
 
-    /// Runs near a failing one: with one value changed, or on another machine.
-    pub fn variants<'a>(
-        &self,
-        plan: &'a Plan,
-        (home, run): (&'a Machine, &Run),
-        suspects: &[Vec<Item>],
-    ) -> Vec<Trial<'a>> {
-        let software = self.row(&run.software);
-        let named = |parameter: usize, suspect: &Vec<Item>| {
-            suspect
-                .iter()
-                .any(|item| matches!(item, Item::Value(name, _) if *name == self.model.parameters[parameter].name))
+    /// Runs near a failing one: with one value changed, or with one suspect on another machine.
+    pub fn variants(&self, (home, run): (&'a Machine, &Run), suspects: &[Vec<Item>]) -> Vec<Trial<'a>> {
+        let Some(row) = self.build(home).and_then(|build| self.space.row(&build, run)) else { return Vec::new() };
+        let named = |suspect: &Vec<Item>| {
+            let is_named = |&column: &usize| {
+                suspect.iter().any(|item| matches!(item, Item::Value(name, _) if *name == self.space.name(column)))
+            };
+            (self.space.hardware.len()..row.len()).filter(is_named).collect_vec()
         };
-        let suspected =
-            (self.model.hardware..software.len()).filter(|&at| suspects.iter().any(|suspect| named(at, suspect)));
-        let changes = suspected.flat_map(|at| {
-            (0..self.model.parameters[at].positives().min(MOST_TRIED)).map(move |cell| vec![(at, cell as Cell)])
-        });
-        let mut wishes = changes.map(|change| (home, change)).collect_vec();
+        let mut wishes = Vec::new();
+        for column in suspects.iter().flat_map(named).unique() {
+            let cells = 0..self.space.model.parameters[column].positives().min(MOST_TRIED);
+            wishes.extend(cells.map(|cell| (home, vec![(column, cell as Cell)])));
+        }
         for suspect in suspects {
-            let kept = (self.model.hardware..software.len())
-                .filter(|&at| named(at, suspect))
-                .map(|at| (at, software[at]))
-                .collect_vec();
-            let fitting = plan.machines.iter().filter(|machine| {
+            let kept = named(suspect).into_iter().map(|column| (column, row[column])).collect_vec();
+            let fitting = self.plan.machines.iter().filter(|machine| {
                 let held = items(machine, &run.software);
                 suspect.iter().all(|item| held.contains(item))
             });
             wishes.extend(fitting.take(MOST_TRIED).map(|machine| (machine, kept.clone())));
         }
         let mut judge = self.logic.judge();
-        wishes.into_iter().filter_map(|(machine, cells)| self.nearest(&mut judge, machine, &cells, &software)).collect()
+        wishes.into_iter().filter_map(|(machine, cells)| self.nearest(&mut judge, machine, &cells, &row)).collect()
     }
 
-    /// A valid run on `machine` that has these `cells`, and otherwise stays near `software`.
-    fn nearest<'a>(
+    /// A valid run on `machine` that has these `cells`, and otherwise stays near `row`.
+    fn nearest(
         &self,
         judge: &mut Judge,
         machine: &'a Machine,
         cells: &[(usize, Cell)],
-        software: &[Cell],
+        row: &[Cell],
     ) -> Option<Trial<'a>> {
-        let mut fixed = self.row(&machine.hardware);
-        cells.iter().for_each(|&(parameter, cell)| fixed[parameter] = cell);
-        let preferred =
-            fixed.iter().zip(software).map(|(&a, &b)| [a, b].into_iter().find(|&cell| cell != BLANK).unwrap_or(0));
-        let row = judge.complete(&fixed, &preferred.collect_vec())?;
-        let unknown = (0..self.model.hardware).filter(|&attribute| fixed[attribute] == BLANK).collect_vec();
-        let safe = unknown.is_empty()
-            || self.model.constraints.iter().all(|rule| self.always_holds(&rule.condition, &row, &unknown));
-        let values = self.model.parameters.iter().zip(&row).skip(self.model.hardware);
-        let software =
-            values.map(|(parameter, &cell)| (parameter.name.clone(), parameter.values[usize::from(cell)].clone()));
-        safe.then(|| Trial { machine, run: None, software: software.collect() })
-    }
-
-    /// No run may rely on an attribute that is unknown, so the condition has to hold whatever those are.
-    fn always_holds(&self, condition: &Condition, row: &[Cell], unknown: &[usize]) -> bool {
-        let named = condition.parameters().into_iter().filter(|at| unknown.contains(at)).collect_vec();
-        let choices = named.iter().map(|&at| 0..self.model.parameters[at].values.len() as Cell);
-        let mut row = row.to_vec();
-        choices.multi_cartesian_product().enumerate().all(|(tried, cells)| {
-            named.iter().zip(cells).for_each(|(&at, cell)| row[at] = cell);
-            tried < MOST_FILLINGS && condition.holds(&row)
-        })
+        let mut fixed = self.space.cells_of(&self.build(machine)?);
+        let first = fixed.len();
+        fixed.resize(row.len(), BLANK);
+        cells.iter().for_each(|&(column, cell)| fixed[column] = cell);
+        let row = judge.complete(&fixed, row)?;
+        let software = (first..row.len())
+            .map(|column| (self.space.name(column).to_owned(), self.space.value(column, row[column]).clone()));
+        Some(Trial { machine, run: None, software: software.collect() })
     }
 
     /// For each slot of `machine`, another part with the same attributes that fits: a spare, if there is one.
-    pub fn swaps(&self, plan: &Plan, machine: &Machine) -> Vec<(String, String)> {
-        let (lab, used) = (&self.lab, plan.used_parts());
-        let in_slot =
-            |slot: &Slot| slot.units.clone().find(|&unit| machine.parts.get(&slot.name) == Some(&lab.units[unit].name));
-        let units = lab.slots.iter().map(in_slot).collect_vec();
+    pub fn swaps(&self, machine: &Machine) -> Vec<(String, String)> {
+        let Some(build) = self.build(machine) else { return Vec::new() };
+        let (lab, used, cells) = (&self.space.lab, self.plan.used_parts(), self.space.cells_of(&build));
         let swaps = lab.slots.iter().enumerate().filter_map(|(at, slot)| {
-            let (own, cells) = (units[at]?, |unit: usize| &lab.classes[lab.units[unit].class].cells);
+            let own = build[at]?;
             let alike = slot.units.clone().filter(|&unit| {
-                let mut swapped = units.clone();
+                let mut swapped = build.clone();
                 swapped[at] = Some(unit);
-                unit != own && cells(unit) == cells(own) && lab.is_buildable(&swapped)
+                unit != own && self.space.cells_of(&swapped) == cells && self.space.class_of(&swapped).is_some()
             });
             let name = alike.map(|unit| &lab.units[unit].name).min_by_key(|name| used.contains(name.as_str()))?;
             Some((slot.name.clone(), name.clone()))
