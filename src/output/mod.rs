@@ -19,6 +19,7 @@ use crate::plan::Plan;
 use crate::{Error, Mistake, Result, files};
 pub use bench::{Csv, Sheet};
 use folder::Folder;
+pub(crate) use gaps::GapsText;
 pub use gaps::Uncovered;
 pub use pipeline::{GitHub, GitLab, Jenkinsfile, warnings};
 pub use selection::retain_runs;

@@ -5,6 +5,7 @@ mod assemble;
 pub(crate) mod bound;
 mod changes;
 mod document;
+pub mod gaps;
 mod options;
 mod pipeline;
 mod planner;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde_json::{Map, Value as Json, json};
 
-use super::flags::ModelFlags;
+use super::flags::{ModelFlags, Strength};
 use crate::cli::settings::Settings;
-use crate::cli::{Outcome, terminal};
+use crate::cli::{Outcome, gaps, terminal};
 use crate::import::suites;
 use crate::model::{Cell, Listing, Model, Relation};
 use crate::suite::audit::{Audit, Coverage, Share};
@@ -46,7 +46,13 @@ fn threshold(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(flags: &Flags) -> Result<Outcome> {
     if flags.suite.is_none() && is_json(&flags.subject)? {
-        return Err(Mistake::new("a plan cannot be audited yet").into());
+        let Flags { json, fail_under, list, .. } = *flags;
+        let strength = match flags.reading.strength {
+            Some(Strength::Of(strength)) => Some(strength),
+            Some(Strength::Max) => Some(usize::MAX),
+            Some(Strength::Mixed) | None => None,
+        };
+        return gaps::Audit { plan: &flags.subject, strength, json, fail_under, list }.run();
     }
     let model = flags.reading.read(&flags.subject, false)?;
     let suite = read_suite(flags.suite.as_deref(), &model)?;
@@ -55,10 +61,8 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
     let report = Report { model: &model, audit: &audit, rows: suite.rows.len() };
     if flags.json { terminal::print_json(&report.json()) } else { terminal::print(report.text()) }?;
 
-    let is_enough = |&Coverage { share, .. }: &Coverage| match flags.fail_under {
-        Some(percent) if percent < 100.0 => share.covered as f64 * 100.0 >= percent * share.possible as f64,
-        _ => share.covered == share.possible,
-    };
+    let is_enough =
+        |&Coverage { share, .. }: &Coverage| gaps::is_enough(share.covered, share.possible, flags.fail_under);
     Ok(if audit.invalid.is_empty() && audit.wanted().all(is_enough) { Outcome::Done } else { Outcome::Finding })
 }
 

@@ -8,6 +8,7 @@ use super::search::SearchFlags;
 use super::settings::Settings;
 use super::{Outcome, inventory, terminal};
 use crate::output::{self, Consumer};
+use crate::plan::gaps::Gaps;
 use crate::plan::{Experience, Method, Options, Pipeline, Plan, Planner};
 use crate::{Mistake, Result, files, store};
 
@@ -80,17 +81,23 @@ fn counts() -> clap::builder::RangedU64ValueParser<usize> {
 
 pub fn run(Command::Plan(flags): Command) -> Result<Outcome> {
     let settings = Settings::load()?;
-    let consumers: [&dyn Consumer; _] = [&output::Json, &output::Uncovered, &output::Jenkinsfile];
     let out = flags.out.as_deref().or(settings.out.as_deref()).unwrap_or(Path::new(OUT));
-    output::check_replaceable(&consumers, out, flags.force)?;
+    with_consumers(&Gaps::default(), |consumers| output::check_replaceable(consumers, out, flags.force))?;
     let plan = flags.plan(&settings).map_err(|error| settings.locate(error))?;
-    output::write_all(&plan, &consumers, out, flags.force)?;
+    let files = with_consumers(&Gaps::new(&plan)?, |consumers| {
+        let names: Vec<&str> = consumers.iter().map(|consumer| consumer.file_name()).collect();
+        output::write_all(&plan, consumers, out, flags.force).map(|()| names.join(", "))
+    })?;
 
     plan.warnings.iter().chain(&output::warnings(&plan)).for_each(terminal::warn);
-    let files = consumers.map(Consumer::file_name).join(", ");
     terminal::print(format!("{}\nWrote {files} to {}\n", summary::Summary(&plan), out.display()))?;
     plan.unmet.iter().for_each(|unmet| terminal::report(&summary::unmet(unmet)));
     Ok(if plan.unmet.is_empty() { Outcome::Done } else { Outcome::Finding })
+}
+
+/// Lends `job` the consumers whose files make a plan's set.
+fn with_consumers<T>(gaps: &Gaps, job: impl FnOnce(&[&dyn Consumer]) -> T) -> T {
+    job(&[&output::Json, &output::Uncovered(gaps), &output::Jenkinsfile])
 }
 
 impl Flags {

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Space;
+use super::{Diagram, Space};
 use crate::model::{Cell, Row};
 
 /// The values that one slot can give, each with the set of nodes that follows.
@@ -22,6 +22,7 @@ pub type Reach<'a> = (usize, &'a [u32]);
 /// Keep it for many questions.
 pub struct Families<'a> {
     space: &'a Space<'a>,
+    diagram: &'a Diagram,
     sets: IndexSet<Vec<u32>, FxBuildHasher>,
     /// A level, with those of its slot's columns that are asked about.
     questions: IndexSet<(usize, Vec<usize>), FxBuildHasher>,
@@ -30,8 +31,13 @@ pub struct Families<'a> {
 
 impl<'a> Families<'a> {
     pub fn new(space: &'a Space<'a>) -> Families<'a> {
+        Families::over(space, &space.diagram)
+    }
+
+    /// For only the machines of `diagram`, which is not empty.
+    pub fn over(space: &'a Space<'a>, diagram: &'a Diagram) -> Families<'a> {
         let sets = IndexSet::from_iter([vec![0]]);
-        Families { space, sets, questions: IndexSet::default(), steps: FxHashMap::default() }
+        Families { space, diagram, sets, questions: IndexSet::default(), steps: FxHashMap::default() }
     }
 
     /// Shows `visit` each combination of known values that `columns` have on some buildable machine,
@@ -42,7 +48,7 @@ impl<'a> Families<'a> {
             let own = columns.iter().copied().filter(|&column| space.hardware[column].slot == slot).collect();
             self.questions.insert_full((level, own)).0
         };
-        let questions = space.diagram.order.iter().enumerate().map(question).collect_vec();
+        let questions = self.diagram.order.iter().enumerate().map(question).collect_vec();
         self.walk(&questions, 0, &mut vec![crate::model::BLANK; space.hardware.len()], &mut visit);
     }
 
@@ -60,7 +66,7 @@ impl<'a> Families<'a> {
         }
         let (space, (level, columns)) = (self.space, &self.questions[question]);
         let (mut reached, mut cells) = (BTreeMap::<Row, Vec<u32>>::new(), Row::new());
-        for edge in self.sets[set].iter().flat_map(|&node| &space.diagram.levels[*level][node as usize]) {
+        for edge in self.sets[set].iter().flat_map(|&node| &self.diagram.levels[*level][node as usize]) {
             cells.clear();
             cells.extend(columns.iter().map(|&column| space.sorts.cells[column][edge.sort as usize]));
             match reached.get_mut(&cells) {
