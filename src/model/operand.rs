@@ -2,7 +2,6 @@
 //!
 //! Each function records its own mistake and then gives `None`.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::Number;

@@ -103,6 +103,7 @@ fn an_option_that_cannot_be_honoured_is_refused_by_name() {
         &["`-Doutput=excel`", "did you mean `mode`?", "`-Ddoi=0`"],
     );
     scratch.fails("m.pict /x /o:2 /o:3 /q", 2, &["`/x`", "`/o:3`", "each option once", "`/q`"]);
+    scratch.fails("absent.pict /o:3", 2, &["absent.pict: cannot read it"]);
     scratch.fails("audit m.pict seeds /s", 2, &["`/s`", "no meaning for `rigplan audit`"]);
 }
 

@@ -16,10 +16,9 @@ pub fn translate(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let Some(first) = arguments.get(1).cloned() else { return Ok(arguments) };
     let is_named = ["generate", "audit", "plan"].iter().any(|command| first == *command);
     let is_command = || Cli::command().find_subcommand(&first).is_some() || first == "help";
-    let is_bare = !is_named && (Foreign::of(&first).is_some() || is_file(&first) && !is_command());
-    if !is_bare
-        && !(is_named && arguments.iter().take_while(|word| *word != "--").any(|word| Foreign::of(word).is_some()))
-    {
+    let has_foreign = arguments[1..].iter().take_while(|word| *word != "--").any(|word| Foreign::of(word).is_some());
+    let is_bare = !is_named && (has_foreign || is_file(&first)) && !is_command();
+    if !(is_bare || is_named && has_foreign) {
         return Ok(arguments);
     }
     let command = if is_bare { "generate".into() } else { first.to_string_lossy().into_owned() };
@@ -112,6 +111,7 @@ impl Line {
         self.manner = "acts";
         let choose = |choices: &str| Err(format!("use {choices}"));
         match (name, value.to_lowercase().as_str()) {
+            ("doi", "-1") if self.command == "plan" => Ok(Vec::new()),
             ("doi", "-1") => flag("--strength=mixed"),
             ("doi", strength) if strength.parse().is_ok_and(|strength: usize| strength > 0) => {
                 flag(format!("--strength={strength}"))
