@@ -9,13 +9,13 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::component::{Rule, naming};
-use super::diagram::{Diagram, FALSE, Node, NodeId, TRUE};
+use super::diagram::{Diagram, FALSE, NodeId, TRUE};
 use crate::model::{Cell, Comparison, Condition, Operator, Term};
 
 /// Building and asking recurse once for each parameter.
 const MOST_PARAMETERS: usize = 1_000;
 /// What a node costs to build, in edges.
-const NODE_COST: usize = 16;
+const NODE_COST: usize = 30;
 const END: u32 = u32::MAX;
 
 /// The diagram of `rules`, if it is the faster way to answer questions about them.
@@ -23,23 +23,18 @@ pub fn diagram(sizes: &[usize], parameters: &[usize], rules: &[Rule]) -> Option<
     if parameters.len() > MOST_PARAMETERS {
         return None;
     }
-    // A refusal visits every node, so plain logic soon does better with a solver. Sums and tables do not.
-    let plain = rules.iter().all(|rule| is_plain(&rule.condition));
-    let (budget, most_nodes) = if plain { (1_500_000, 4_000) } else { (12_000_000, 200_000) };
+    // A refusal may visit every node, so plain logic soon does better with a solver. Sums and tables do not.
+    let is_any = |kind| rules.iter().any(|rule| rule.condition.has(kind));
+    let (budget, most_nodes) = match () {
+        () if is_any(|part| matches!(part, Condition::Table(..))) => (40_000_000, 500_000),
+        () if is_any(|part| matches!(part, Condition::Compare(..))) => (2_500_000, 50_000),
+        () => (1_000_000, 4_000),
+    };
     [closely_tied(parameters, rules), parameters.to_vec()].into_iter().dedup().find_map(|order| {
         let mut builder = Builder::new(sizes, order, budget);
         let root = builder.all(rules.iter().map(|rule| &rule.condition), Operation::And)?;
-        Some(builder.finish(root)).filter(|diagram| diagram.nodes.len() <= most_nodes)
+        builder.finish(root, most_nodes)
     })
-}
-
-fn is_plain(condition: &Condition) -> bool {
-    match condition {
-        Condition::In(..) => true,
-        Condition::Not(inner) => is_plain(inner),
-        Condition::All(parts) | Condition::Any(parts) => parts.iter().all(is_plain),
-        Condition::Compare(..) | Condition::Table(..) => false,
-    }
 }
 
 /// An order that finishes rules soon after starting them, which keeps a diagram narrow.
@@ -218,22 +213,23 @@ impl<'a> Builder<'a> {
         Some(self.nodes.insert_full(Draft::Branch(level, children)).0 as NodeId)
     }
 
-    /// Copies out the nodes that `root` leads to.
-    fn finish(&self, root: NodeId) -> Diagram {
-        let mut kept = IndexSet::<NodeId, FxBuildHasher>::from_iter([FALSE, TRUE]);
-        let root = kept.insert_full(root).0 as NodeId;
-        let mut diagram = Diagram { nodes: vec![Node::default(); 2], edges: Vec::new(), root };
-        while let Some(Draft::Branch(level, children)) =
-            kept.get_index(diagram.nodes.len()).map(|&id| &self.nodes[id as usize])
-        {
-            let start = diagram.edges.len() as u32;
-            diagram.edges.extend(children.iter().map(|&child| kept.insert_full(child).0 as NodeId));
-            diagram.nodes.push(Node {
-                parameter: self.order[*level as usize] as u32,
-                start,
-                end: diagram.edges.len() as u32,
-            });
+    /// Copies out the nodes that `root` leads to, unless there are more than `most_nodes`.
+    fn finish(&self, root: NodeId, most_nodes: usize) -> Option<Diagram> {
+        let mut levels = vec![Vec::new(); self.order.len()];
+        let (mut numbers, mut waiting) = (FxHashMap::from_iter([(FALSE, FALSE), (TRUE, TRUE)]), vec![root]);
+        while let Some(id) = waiting.pop() {
+            if let Draft::Branch(level, children) = &self.nodes[id as usize]
+                && numbers.insert(id, FALSE).is_none()
+            {
+                levels[*level as usize].push((id, children));
+                waiting.extend(children.iter().dedup());
+            }
         }
-        diagram
+        numbers.extend(levels.iter().flatten().map(|node| node.0).zip(TRUE + 1..));
+        let renumbered = |level: Vec<(NodeId, &Box<[NodeId]>)>| {
+            level.iter().map(|node| node.1.iter().map(|child| numbers[child]).collect()).collect()
+        };
+        (numbers.len() <= most_nodes)
+            .then(|| Diagram::new(numbers[&root], self.order.iter().copied().zip(levels.into_iter().map(renumbered))))
     }
 }

@@ -52,12 +52,12 @@ impl Component {
         let parameters = named_by(&rules);
         match compile::diagram(sizes, &parameters, &rules) {
             Some(diagram) => Component { parameters, form: Form::Diagram(diagram) },
-            None => Component::uncompiled(rules),
+            None => Component::uncompiled(sizes, rules),
         }
     }
 
-    pub fn uncompiled(rules: Vec<Rule>) -> Component {
-        Component { parameters: named_by(&rules), form: Form::Rules(Rules::new(rules)) }
+    pub fn uncompiled(sizes: &[usize], rules: Vec<Rule>) -> Component {
+        Component { parameters: named_by(&rules), form: Form::Rules(Rules::new(sizes, rules)) }
     }
 }
 

@@ -1,15 +1,22 @@
 //! Repairs a row by changing a few cells, which settles most questions without the solver.
 
 use super::component::{Rule, naming};
+use super::ranges::Ranges;
+use super::spans::Test;
 use crate::model::{BLANK, Cell, Condition};
 
 /// After this many guesses, the solver is the faster way.
 const MOST_GUESSES: usize = 24;
 
+/// Parameters with more values than this are searched by ranges, if rules compute with them.
+const MOST_TRIED_VALUES: usize = if cfg!(test) { 3 } else { 20 };
+
 /// A component's conditions as they were written.
 pub struct Rules {
     pub rules: Vec<Rule>,
     naming: Vec<Vec<usize>>,
+    /// Present where the rules compare wide ranges of numbers.
+    tests: Option<Vec<Test>>,
 }
 
 /// A cell that the repair has set. It is not set twice, so the repair ends.
@@ -31,8 +38,19 @@ pub struct Mending<'a> {
 }
 
 impl Rules {
-    pub fn new(rules: Vec<Rule>) -> Rules {
-        Rules { naming: naming(&rules), rules }
+    pub fn new(sizes: &[usize], rules: Vec<Rule>) -> Rules {
+        let is_wide = |rule: &Rule| {
+            rule.parameters.iter().any(|&parameter| sizes[parameter] > MOST_TRIED_VALUES)
+                && rule.condition.has(|part| matches!(part, Condition::Compare(..)))
+        };
+        let naming = naming(&rules);
+        let by_ranges = rules.iter().any(is_wide) && naming.iter().filter(|rules| !rules.is_empty()).count() <= 100;
+        Rules { tests: by_ranges.then(|| rules.iter().map(|rule| Test::new(&rule.condition)).collect()), naming, rules }
+    }
+
+    /// A search by ranges, where that suits the rules.
+    pub fn ranges(&self, sizes: &[usize], fixed: &[Cell]) -> Option<Ranges<'_>> {
+        Some(Ranges::new(&self.rules, self.tests.as_ref()?, &self.naming, sizes, fixed))
     }
 
     /// The positions of the rules that name `parameter` and that `row` breaks.

@@ -11,11 +11,14 @@ mod component;
 mod diagram;
 mod judge;
 mod mend;
+mod ranges;
 mod solver;
+mod spans;
 #[cfg(test)]
 mod tests;
 
 pub use clash::clash;
+pub(crate) use judge::Care;
 pub use judge::Judge;
 
 use crate::model::{BLANK, Condition, Row};

@@ -31,7 +31,10 @@ fn for_models(check: impl Fn(&mut Pcg64Mcg, &[usize], &[Condition], &[Row])) {
 #[test]
 fn both_forms_complete_exactly_the_rows_that_can_be() {
     for_models(|rng, sizes, conditions, valid| {
-        let uncompiled = Logic::of(sizes, component::split(sizes.len(), conditions).map(Component::uncompiled));
+        let uncompiled = Logic::of(
+            sizes,
+            component::split(sizes.len(), conditions).map(|rules| Component::uncompiled(sizes, rules)),
+        );
         for logic in [Logic::new(sizes, conditions), uncompiled] {
             let mut judge = logic.judge();
             for _ in 0..30 {
@@ -43,6 +46,18 @@ fn both_forms_complete_exactly_the_rows_that_can_be() {
                     (possible, possible),
                     "{conditions:?} {fixed:?}"
                 );
+                for parameter in fixed.iter().positions(|&cell| cell == BLANK).filter(|_| possible) {
+                    let mut allowed = Vec::new();
+                    judge.options(&fixed, parameter, &mut allowed);
+                    let exact = (0..sizes[parameter] as Cell)
+                        .map(|cell| valid.iter().any(|row| fits(row, &fixed) && row[parameter] == cell));
+                    let compiled =
+                        logic.components.iter().all(|component| matches!(component.form, component::Form::Diagram(_)));
+                    assert!(
+                        exact.zip(allowed).all(|(exact, allowed)| exact == allowed || allowed && !compiled),
+                        "{conditions:?} {fixed:?}"
+                    );
+                }
                 match judge.complete(&fixed, &preferred) {
                     Some(row) if valid.contains(&preferred) && fits(&preferred, &fixed) => assert_eq!(row, preferred),
                     Some(row) => assert!(valid.contains(&row) && fits(&row, &fixed)),
@@ -56,7 +71,7 @@ fn both_forms_complete_exactly_the_rows_that_can_be() {
 #[test]
 fn the_solver_alone_agrees_on_every_full_row() {
     for_models(|_, sizes, conditions, valid| {
-        let rules = mend::Rules::new(component::split(sizes.len(), conditions).flatten().collect());
+        let rules = mend::Rules::new(sizes, component::split(sizes.len(), conditions).flatten().collect());
         let mut solver = Solver::new(sizes, &(0..sizes.len()).collect_vec(), &rules);
         for row in every_row(sizes) {
             assert_eq!(solver.mend(&rules, &row, &mut row.clone()), valid.contains(&row), "{conditions:?} {row:?}");

@@ -90,6 +90,16 @@ impl Condition {
         }
     }
 
+    /// Whether it, or some condition inside it, is of a `kind`.
+    pub(crate) fn has(&self, kind: fn(&Condition) -> bool) -> bool {
+        kind(self)
+            || match self {
+                Condition::Not(inner) => inner.has(kind),
+                Condition::All(parts) | Condition::Any(parts) => parts.iter().any(|part| part.has(kind)),
+                _ => false,
+            }
+    }
+
     /// The parameters that it names.
     pub fn parameters(&self) -> BTreeSet<usize> {
         let mut found = BTreeSet::new();

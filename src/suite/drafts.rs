@@ -5,33 +5,55 @@
 //! witness, and a value goes in only if the witness can follow. In return, the final fill cannot
 //! fail and no row is ever withdrawn.
 
+use itertools::Itertools;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
 use super::{Column, Tuple};
-use crate::logic::{Judge, Logic};
+use crate::logic::{Care, Judge, Logic};
 use crate::model::{BLANK, Cell, Row};
+
+/// Roughly in nanoseconds; see [`Drafts::patience`].
+const PATIENCE: u64 = 200_000_000;
+const LEAST_PATIENCE: u64 = 10_000;
 
 pub struct Drafts<'a> {
     pub rows: Vec<Row>,
     pub judge: Judge<'a>,
     witnesses: Vec<Cell>,
-    example: &'a [Cell],
+
     filled: Vec<usize>,
+    allowed: Vec<bool>,
 }
 
 impl<'a> Drafts<'a> {
     /// No rows yet. `None` if no row is valid.
     pub fn new(logic: &'a Logic) -> Option<Drafts<'a>> {
-        let example = logic.example()?;
-        Some(Drafts { rows: Vec::new(), judge: logic.judge(), witnesses: Vec::new(), example, filled: Vec::new() })
+        logic.example()?;
+        Some(Drafts {
+            rows: Vec::new(),
+            judge: logic.judge(),
+            witnesses: Vec::new(),
+            filled: Vec::new(),
+            allowed: Vec::new(),
+        })
     }
 
     /// Adds a row with these values, and says whether they could go in.
     pub fn add(&mut self, values: &Tuple) -> bool {
-        self.rows.push(vec![BLANK; self.example.len()]);
-        self.witnesses.extend(self.example);
-        self.put(self.rows.len() - 1, values)
+        let possible = self.judge.allows_tuple(values);
+        if possible {
+            let row = self.rows.push_mut(vec![BLANK; self.judge.witness().len()]);
+            values.iter().for_each(|&(parameter, cell)| row[parameter] = cell);
+            self.witnesses.extend(self.judge.witness());
+        }
+        possible
+    }
+
+    /// The judge's work up to which one value or tuple is worth trying further rows for.
+    /// A row matters less the more there are.
+    pub fn patience(&self) -> u64 {
+        self.judge.work() + LEAST_PATIENCE.max(PATIENCE / (self.rows.len() as u64 + 1))
     }
 
     /// Puts all of `values` into a row, or none. Where it has a value already, it must be the same.
@@ -44,11 +66,17 @@ impl<'a> Drafts<'a> {
                 self.filled.push(parameter);
             }
         }
-        let fits = self.judge.force(values, row, &mut self.witnesses[index * row.len()..][..row.len()]);
+        let fits = self.judge.force(values, row, &mut self.witnesses[index * row.len()..][..row.len()], Care::Cheap);
         if !fits {
             self.filled.iter().for_each(|&parameter| row[parameter] = BLANK);
         }
         fits
+    }
+
+    /// Values that the blank cell of `parameter` cannot take. There may be more.
+    pub fn refused(&mut self, index: usize, parameter: usize) -> impl Iterator<Item = usize> {
+        self.judge.options(&self.rows[index], parameter, &mut self.allowed);
+        self.allowed.iter().positions(|&allowed| !allowed)
     }
 
     /// Whether the value could go into a blank cell, which stays blank.
@@ -61,12 +89,15 @@ impl<'a> Drafts<'a> {
     /// The rows, with each blank filled at random as far as the conditions allow.
     pub fn finish(mut self, columns: &[Column], rng: &mut Pcg64Mcg) -> Vec<Row> {
         let mut given = Row::new();
-        for row in self.rows.iter_mut().filter(|row| row.contains(&BLANK)) {
+        let witnesses = self.witnesses.chunks_exact(columns.len().max(1));
+        for (row, witness) in self.rows.iter_mut().zip(witnesses).filter(|(row, _)| row.contains(&BLANK)) {
             given.clone_from(row);
             for (cell, column) in row.iter_mut().zip(columns).filter(|(cell, _)| **cell == BLANK) {
                 *cell = draw(column, rng);
             }
-            assert!(self.judge.repair(&given, row), "a row with a witness can be completed");
+            if !self.judge.repair(&given, row, Care::Cheap) {
+                row.copy_from_slice(witness);
+            }
         }
         self.rows
     }

@@ -7,7 +7,8 @@ use rand_pcg::Pcg64Mcg;
 use super::drafts::Drafts;
 use super::layout::Layout;
 use super::{Generator, Problem, Search, Suite, best_first, bound, check_size, construct, shrink};
-use crate::model::BLANK;
+use crate::logic::Logic;
+use crate::model::{BLANK, Row};
 use crate::{Error, Mistake, Result};
 
 /// rigplan's generator: IPOG constructs, then local search removes rows. Unless the effort is
@@ -27,23 +28,12 @@ impl Generator for Ipog {
     fn generate(&self, problem: &Problem, search: &Search) -> Result<Suite> {
         check_size(problem)?;
         let logic = problem.logic();
-        let mut drafts =
-            Drafts::new(&logic).ok_or_else(|| Error::Finding("no row satisfies all the constraints".into()))?;
-        for (number, seed) in (1..).zip(&problem.seeds) {
-            if !drafts.add(&seed.iter().copied().enumerate().filter(|value| value.1 != BLANK).collect_vec()) {
-                return Err(Mistake::new(format_args!("seed row {number} breaks the constraints"))
-                    .help("correct or remove it")
-                    .into());
-            }
-        }
-        for layout in Layout::all(&problem.columns, &problem.groups) {
-            construct::cover(&mut drafts, &layout, &problem.columns, search.watcher);
-        }
-        if drafts.rows.is_empty() {
-            drafts.add(&[]);
-        }
         let rng = &mut Pcg64Mcg::seed_from_u64(search.seed);
-        let mut rows = drafts.finish(&problem.columns, rng);
+        let layouts = Layout::all(&problem.columns, &problem.groups);
+        let mut construct = || construct(problem, &logic, &layouts, search, rng);
+        // Work is handed over faster inside the pool, but small jobs are done before it would have started.
+        let mut rows =
+            if layouts.iter().any(construct::is_wide) { rayon::scope(|_| construct()) } else { construct() }?;
         if !search.improves() {
             return Ok(Suite { rows, lower_bound: 0 });
         }
@@ -54,4 +44,28 @@ impl Generator for Ipog {
         let order = best_first(problem, &rows, problem.seeds.len());
         Ok(Suite { rows: order.into_iter().map(|(index, _)| std::mem::take(&mut rows[index])).collect(), lower_bound })
     }
+}
+
+fn construct(
+    problem: &Problem,
+    logic: &Logic,
+    layouts: &[Layout],
+    search: &Search,
+    rng: &mut Pcg64Mcg,
+) -> Result<Vec<Row>> {
+    let mut drafts = Drafts::new(logic).ok_or_else(|| Error::Finding("no row satisfies all the constraints".into()))?;
+    for (number, seed) in (1..).zip(&problem.seeds) {
+        if !drafts.add(&seed.iter().copied().enumerate().filter(|value| value.1 != BLANK).collect_vec()) {
+            return Err(Mistake::new(format_args!("seed row {number} breaks the constraints"))
+                .help("correct or remove it")
+                .into());
+        }
+    }
+    for layout in layouts {
+        construct::cover(&mut drafts, layout, &problem.columns, search.watcher);
+    }
+    if drafts.rows.is_empty() {
+        drafts.add(&[]);
+    }
+    Ok(drafts.finish(&problem.columns, rng))
 }

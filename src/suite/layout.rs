@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use itertools::Itertools;
 
-use super::{Column, Group, Tuple};
+use super::{Column, Group};
 use crate::model::{Cell, Row};
 
 /// The group's parameters in positions, those with the most values first, as IPOG wants them.
@@ -50,6 +50,11 @@ impl Layout {
         self.parameters.len()
     }
 
+    /// The positions at which a tuple can end.
+    pub fn ends(&self) -> std::ops::Range<usize> {
+        self.strength - 1..self.len()
+    }
+
     /// The words that hold the bits of the positions before `end`.
     pub fn words(&self, end: usize) -> usize {
         self.offsets[end].div_ceil(64)
@@ -79,10 +84,10 @@ impl Layout {
 
     /// The worth of the tuples that add to `stem` one of the values whose bits are set in `word`.
     #[inline]
-    pub fn worth(&self, weighted: Option<&[Column]>, stem: &Tuple, index: usize, word: u64) -> u64 {
+    pub fn worth(&self, weighted: Option<&[Column]>, stem: &[usize], index: usize, word: u64) -> u64 {
         let Some(columns) = weighted else { return word.count_ones().into() };
         let last = ones(index, word).map(|bit| worth(columns, [self.values[bit]])).sum();
-        worth(columns, stem.iter().copied()).saturating_mul(last)
+        worth(columns, stem.iter().map(|&bit| self.values[bit])).saturating_mul(last)
     }
 }
 

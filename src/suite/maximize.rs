@@ -8,6 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use super::grid::Grid;
 use super::layout::worth;
 use super::{Problem, Search};
+use crate::logic::Care;
 use crate::model::{BLANK, Cell, Row};
 
 /// The work of normal effort, roughly in nanoseconds.
@@ -44,7 +45,7 @@ pub fn maximize(problem: &Problem, rows: &mut [Row], frozen: &[usize], search: &
         frozen.iter().for_each(|&parameter| fixed[parameter] = before[parameter]);
         let mut after = before.clone();
         if std::mem::replace(&mut fixed[parameter], cell) != BLANK
-            || !judge.force(&[(parameter, cell)], &fixed, &mut after)
+            || !judge.force(&[(parameter, cell)], &fixed, &mut after, Care::Cheap)
         {
             continue;
         }

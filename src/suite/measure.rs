@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::layout::{Layout, ones};
+use super::sieve::Sieve;
 use super::walk::{Stem, Visitor, Walk};
 use super::{Column, Group, Problem, Tuple};
 use crate::logic::{Judge, Logic};
@@ -36,8 +37,7 @@ pub fn gains(problem: &Problem, rows: &[Row]) -> Vec<u64> {
             walk.take(part, &mut |stem: &Stem| {
                 for (index, mut uncovered) in stem.words() {
                     for (row, held) in stem.held(index) {
-                        own[row] =
-                            own[row].saturating_add(layout.worth(weighted, stem.values, index, held & uncovered));
+                        own[row] = own[row].saturating_add(layout.worth(weighted, stem.bits, index, held & uncovered));
                         uncovered &= !held;
                         if uncovered == 0 {
                             break;
@@ -66,7 +66,17 @@ pub fn missing<S: Send>(
     let search = |part| {
         let mut state = start();
         let found = |tuple: &Tuple| visit(&mut state, tuple);
-        walk.take(part, &mut Missing { layout: &layout, judge: logic.judge(), tuple: Vec::new(), found });
+        walk.take(
+            part,
+            &mut Missing {
+                layout: &layout,
+                judge: logic.judge(),
+                sieve: Sieve::new(&layout),
+                bits: Vec::new(),
+                tuple: Vec::new(),
+                found,
+            },
+        );
         state
     };
     walk.parts().map(search).collect()
@@ -75,23 +85,31 @@ pub fn missing<S: Send>(
 struct Missing<'a, F> {
     layout: &'a Layout,
     judge: Judge<'a>,
+    sieve: Sieve<'a>,
+    bits: Vec<usize>,
     tuple: Vec<(usize, Cell)>,
     found: F,
 }
 
 impl<F: FnMut(&Tuple)> Visitor for Missing<'_, F> {
     fn visit(&mut self, stem: &Stem) {
-        for bit in stem.words().flat_map(|(index, tails)| ones(index, tails & !stem.covered(index))) {
-            self.tuple.clear();
-            self.tuple.extend(stem.values.iter().chain([&self.layout.values[bit]]));
-            if self.judge.allows_tuple(&self.tuple) {
-                self.tuple.sort_unstable();
-                (self.found)(&self.tuple);
+        for (index, tails) in stem.words() {
+            let unheld = tails & !stem.covered(index);
+            for bit in ones(index, if unheld == 0 { 0 } else { self.sieve.sift(stem.bits, index, unheld) }) {
+                self.bits.clear();
+                self.bits.extend(stem.bits.iter().chain([&bit]));
+                if self.sieve.allows(&mut self.judge, &self.bits) {
+                    self.tuple.clear();
+                    self.tuple.extend(self.bits.iter().map(|&bit| self.layout.values[bit]));
+                    self.tuple.sort_unstable();
+                    (self.found)(&self.tuple);
+                }
             }
         }
     }
 
-    fn wants_unheld(&mut self, values: &Tuple) -> bool {
-        self.judge.allows_tuple(values)
+    fn wants_unheld(&mut self, bits: &[usize]) -> bool {
+        let Some((&last, stem)) = bits.split_last() else { return true };
+        self.sieve.sift(stem, last / 64, 1 << (last % 64)) != 0 && self.sieve.allows(&mut self.judge, bits)
     }
 }

@@ -16,8 +16,10 @@ pub mod recipe;
 mod repair;
 mod search;
 mod shrink;
+mod sieve;
 mod size;
 mod table;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod vertical;

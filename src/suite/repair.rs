@@ -1,8 +1,8 @@
 //! Local search that drops a row from a complete suite, then changes cells until it is complete again.
 //!
-//! Each step takes an uncovered tuple and writes it into the row where that loses least. Tuples
-//! that stay uncovered gain weight, which drives the search out of local optima, as in
-//! weighting searches for set cover. Rows are valid at all times.
+//! Each step takes an uncovered tuple and writes it into the row where that loses least, unless it
+//! would lose more than it gains. Then the tuple gains weight instead, which in time drives the search
+//! out of a local optimum (the breakout method). Rows are valid at all times.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -16,16 +16,18 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::grid::{Grid, Key};
+use super::grid::{Grid, Key, MOST_STRENGTH};
 use super::layout::ones;
 use super::walk::{Stem, Walk};
-use crate::logic::Judge;
+use crate::logic::{Care, Judge};
 use crate::model::{BLANK, Cell, Row};
 
 /// A changed cell stays for at least so many steps.
-const TENURE: u64 = 3;
+const TENURE: u64 = 20;
 /// How many rows a step tries when constraints get in the way.
 const TRIES: usize = 12;
+/// The weight that every tuple starts with.
+const UNIT: i32 = 4;
 /// Once so much weight has been added, it is all forgotten.
 const MOST_WEIGHT: u64 = 1_000_000;
 /// Added to the loss of a cell that may not change now. Losses stay far below it.
@@ -110,6 +112,7 @@ impl<'a> Repair<'a> {
         let rows = &self.grid.rows;
         let losses =
             self.grid.columns.iter().map(|_| rows.iter().map(|_| AtomicI32::new(0)).collect_vec()).collect_vec();
+
         for layout in self.grid.layouts() {
             let walk = Walk::new(layout, rows);
             walk.parts().for_each(|part| {
@@ -121,8 +124,8 @@ impl<'a> Repair<'a> {
                         let lone = tails & once & !twice;
                         for (row, held) in stem.held(index).take_while(|_| lone != 0) {
                             for bit in ones(index, held & lone) {
-                                for &(parameter, _) in stem.values.iter().chain([&layout.values[bit]]) {
-                                    losses[parameter][row].fetch_add(1, Ordering::Relaxed);
+                                for (parameter, _) in stem.bits.iter().chain([&bit]).map(|&bit| layout.values[bit]) {
+                                    losses[parameter][row].fetch_add(UNIT, Ordering::Relaxed);
                                 }
                             }
                         }
@@ -137,7 +140,7 @@ impl<'a> Repair<'a> {
         }
         self.barred.clear();
         self.weights.clear();
-        self.uncovered.values_mut().for_each(|weight| *weight = 1);
+        self.uncovered.values_mut().for_each(|weight| *weight = UNIT);
         self.added = 0;
     }
 
@@ -174,47 +177,52 @@ impl<'a> Repair<'a> {
     fn step(&mut self, judge: &mut Judge) {
         self.steps += 1;
         self.free_until(self.steps);
-        let mut best = None;
         let index = self.rng.random_range(0..self.uncovered.len() as u32) as usize;
-        dispatch!(Level::new(), simd => self.choose(simd, judge, index, &mut best));
-        if let Some((_, row)) = best {
-            self.write(row);
+        match dispatch!(Level::new(), simd => self.choose(simd, judge, index)) {
+            Ok(row) => self.write(row),
+            Err(least) => {
+                // Halfway to a move, which saves the steps that would only count up to it.
+                let more = 1 + if least < BARRED / 2 { least.max(0) / 2 } else { 0 };
+                self.uncovered[index] += more;
+                self.added += more as u64;
+            }
         }
-        self.uncovered.values_mut().for_each(|weight| *weight += 1);
-        self.added += self.uncovered.len() as u64;
         if self.added > MOST_WEIGHT {
             self.forget();
         }
     }
 
-    /// Looks for a row that takes the uncovered tuple at `index` at less cost than `best`.
-    /// That row, as it would be, is left in `chosen`.
+    /// The row that best takes the uncovered tuple at `index`, which is left in `chosen` as it would be.
+    /// If each would lose by it, the least that one would lose, constraints aside.
     #[simd]
-    fn choose<S: Simd>(&mut self, _: S, judge: &mut Judge, index: usize, best: &mut Option<(i32, usize)>) {
+    fn choose<S: Simd>(&mut self, _: S, judge: &mut Judge, index: usize) -> Result<usize, i32> {
         self.tuple.clear();
         self.tuple.extend(self.uncovered.get_index(index).into_iter().flat_map(|(key, _)| key.values()));
         self.price(index);
+        let mut least = self.costs.iter().copied().fold(i32::MAX, i32::min);
+        let (mut best, mut limit) = (Err(least), 1);
         for _ in 0..TRIES {
-            let least = self.costs.iter().copied().fold(i32::MAX, i32::min);
-            if least >= best.map_or(BARRED / 2, |best| best.0) {
-                return;
+            if least >= limit {
+                break;
             }
             let start = self.rng.random_range(0..self.costs.len() as u32) as usize;
             let row = find(&self.costs[start..], least)
                 .map(|row| start + row)
                 .or_else(|| find(&self.costs, least))
                 .expect("it is there");
-            self.costs[row] = i32::MAX;
-            self.work += (30 + self.costs.len() / 16 + self.losses.len()) as u64;
-            let Some(extra) = self.try_row(judge, row) else { continue };
-            if least.saturating_add(extra) < best.map_or(BARRED / 2, |best| best.0) {
-                *best = Some((least + extra, row));
+            self.work += (60 + self.costs.len() / 8 + self.losses.len()) as u64;
+            if let Some(cost) =
+                self.try_row(judge, row).map(|extra| least.saturating_add(extra)).filter(|&cost| cost < limit)
+            {
+                (best, limit) = (Ok(row), cost);
                 std::mem::swap(&mut self.trial, &mut self.chosen);
             }
-            if extra == 0 {
-                return;
+            if limit > least {
+                self.costs[row] = i32::MAX;
+                least = self.costs.iter().copied().fold(i32::MAX, i32::min);
             }
         }
+        best
     }
 
     /// Sets each row's cost of taking the tuple: what its changed cells lose, less what they gain.
@@ -234,7 +242,7 @@ impl<'a> Repair<'a> {
         self.fixed.resize(self.losses.len(), BLANK);
         self.tuple.iter().for_each(|&(parameter, cell)| self.fixed[parameter] = cell);
         for (key, &weight) in &self.uncovered {
-            let (mut shared, mut clashes, mut rest, mut needed) = (0, false, [&[][..]; super::grid::MOST_STRENGTH], 0);
+            let (mut shared, mut clashes, mut rest, mut needed) = (0, false, [&[][..]; MOST_STRENGTH], 0);
             for (parameter, cell) in key.values() {
                 shared += usize::from(self.fixed[parameter] == cell);
                 clashes |= ![BLANK, cell].contains(&self.fixed[parameter]);
@@ -261,10 +269,14 @@ impl<'a> Repair<'a> {
         self.fixed.fill(BLANK);
         seed.inspect(|seed| self.fixed.clone_from(seed));
         self.tuple.iter().for_each(|&(parameter, cell)| self.fixed[parameter] = cell);
-        judge.force(&self.tuple, &self.fixed, &mut self.trial).then(|| {
-            let further = (0..before.len())
-                .filter(|&parameter| self.trial[parameter] != before[parameter] && self.fixed[parameter] == BLANK);
-            further.map(|parameter| self.losses[parameter][row]).fold(0, i32::saturating_add)
+        judge.force(&self.tuple, &self.fixed, &mut self.trial, Care::Cheap).then(|| {
+            let mut loss = 0_i32;
+            for (((new, old), &fixed), losses) in self.trial.iter().zip(before).zip(&self.fixed).zip(&self.losses) {
+                if new != old && fixed == BLANK {
+                    loss = loss.saturating_add(losses[row]);
+                }
+            }
+            loss
         })
     }
 
@@ -283,7 +295,7 @@ impl<'a> Repair<'a> {
 
     fn blank(&mut self, row: usize, parameter: usize) {
         for &(key, other) in self.grid.rare(row, parameter) {
-            let weight = self.weights.get(&key).copied().unwrap_or(1);
+            let weight = self.weights.get(&key).copied().unwrap_or(UNIT);
             if other.is_none() {
                 self.uncovered.insert(key, weight);
             }
@@ -298,11 +310,11 @@ impl<'a> Repair<'a> {
         for &(key, other) in self.grid.rare(row, parameter) {
             if other.is_none()
                 && let Some(weight) = self.uncovered.swap_remove(&key)
-                && weight != 1
+                && weight != UNIT
             {
                 self.weights.insert(key, weight);
             }
-            let weight = self.weights.get(&key).copied().unwrap_or(1);
+            let weight = self.weights.get(&key).copied().unwrap_or(UNIT);
             let (holder, change) = other.map_or((row, weight), |other| (other as usize, -weight));
             key.values().for_each(|(parameter, _)| self.losses[parameter][holder] += change);
         }

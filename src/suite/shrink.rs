@@ -15,9 +15,9 @@ use crate::logic::Logic;
 use crate::model::Row;
 
 /// The work of normal effort, and of the first and the longest round, roughly in nanoseconds.
-const NORMAL_WORK: u64 = 900_000_000;
+const NORMAL_WORK: u64 = 500_000_000;
 const FIRST_ROUND: u64 = 100_000;
-const LONGEST_ROUND: u64 = 40_000_000;
+const LONGEST_ROUND: u64 = 25_000_000;
 /// How many searches run, unless a time limit makes the result depend on the machine anyway.
 const SEARCHES: usize = 2;
 
@@ -35,12 +35,20 @@ pub fn shrink(
     let tuples = size::tuples(problem).min(1 << 20) as u64;
     let allowance = NORMAL_WORK.min(tuples * tuples * tuples);
     let count = if search.watcher.spent().is_some() { rayon::current_num_threads() } else { SEARCHES };
+    let before = search.watcher.spent();
     let mut searches = vec![Repair::new(grid, &problem.seeds, rng.clone()); count];
-    let (mut work, mut round) = (0, FIRST_ROUND);
+    // Ordering the rows is still to come, and takes several times as long as counting their losses did.
+    let reserve = before.zip(search.watcher.spent()).map_or(0.0, |(before, after)| (6.0 * (after - before)).min(0.3));
+    let (mut work, mut round, mut last_gain) = (0, FIRST_ROUND, (rows.len(), 0));
     loop {
         let leader = searches.iter().map(|repair| (repair.best.len(), repair.uncovered())).position_min().unwrap_or(0);
-        let (size, spent) = (searches[leader].best.len(), search.spent(work, allowance));
-        if size <= fewest || spent >= 1.0 {
+        let (size, spent) = (searches[leader].best.len(), search.spent(work, allowance) + reserve);
+        if size < last_gain.0 {
+            last_gain = (size, work);
+        }
+        // A search that found its best early, and nothing since, seldom finds more.
+        let stale = before.is_none() && spent >= 0.4 && work > 8 * last_gain.1;
+        if size <= fewest || spent >= 1.0 || stale {
             return searches.swap_remove(leader).best;
         }
         search.watcher.progress(&format!("shrinking, at {size} rows"), (1000.0 * spent) as u64, 1000);

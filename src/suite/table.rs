@@ -6,10 +6,9 @@
 //! and a population count score every own value against 64 tails at once.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
-use fearless_simd_macros::simd;
+use fearless_simd::{u32x16, u64x8};
 
-use super::layout::{Layout, below, ones};
+use super::layout::{Layout, below, ones, set};
 use crate::model::Cell;
 
 pub struct Table<'a> {
@@ -22,6 +21,8 @@ pub struct Table<'a> {
     above: Vec<Vec<usize>>,
     /// Runs of blocks whose middles have the same lowest position, highest position first.
     shelves: Vec<Shelf>,
+    /// The same by that position.
+    shelf_at: Vec<Option<Shelf>>,
     bits: Vec<u64>,
     /// How many bits are set.
     pub uncovered: u64,
@@ -38,18 +39,29 @@ struct Shelf {
 /// The blocks that one row meets.
 #[derive(Default)]
 pub struct Meeting {
-    /// For each length, the numbers of the row's tuples among the positions seen so far.
-    numbers: Vec<Vec<u32>>,
+    /// The row's positions that have a value, highest first.
+    present: Vec<Present>,
+    /// The numbers of its tuples of one length, and room for those of the next. Both have slack at the end.
     blocks: Vec<u32>,
+    longer: Vec<u32>,
     /// For each run of blocks with equally many words, that count and where the run ends.
     runs: Vec<(usize, usize)>,
     tails: Vec<u64>,
-    /// How many uncovered tuples each own value would cover.
+    /// How many uncovered tuples each own value would cover, then padding.
     pub scores: Vec<u64>,
 }
 
+#[derive(Clone, Copy)]
+struct Present {
+    position: usize,
+    cell: usize,
+    /// How many of the numbered tuples lie wholly above it.
+    above: usize,
+}
+
 impl<'a> Table<'a> {
-    pub fn new(layout: &'a Layout, position: usize) -> Table<'a> {
+    /// A table with every tuple uncovered. Of `parts` tables, each of which takes its `part`, one has each tuple.
+    pub fn new(layout: &'a Layout, position: usize, part: usize, parts: usize) -> Table<'a> {
         let size = layout.sizes[position];
         let lanes = if size < 8 { size.next_power_of_two() } else { size.next_multiple_of(8) };
         let mut above = vec![vec![1; position]];
@@ -60,13 +72,22 @@ impl<'a> Table<'a> {
             }
             above.push(counts);
         }
-        let mut table = Table { layout, position, lanes, above, shelves: Vec::new(), bits: Vec::new(), uncovered: 0 };
+        let mut table = Table {
+            layout,
+            position,
+            lanes,
+            above,
+            shelves: Vec::new(),
+            shelf_at: vec![None; position + 1],
+            bits: Vec::new(),
+            uncovered: 0,
+        };
         match layout.strength {
             // At strength 1 there is no tail, and one bit that every row has stands in.
             1 => table.add_shelf(0, 1, 1),
             2 => table.add_shelf(position, layout.offsets[position], 1),
             _ => {
-                for pivot in (1..position).rev() {
+                for pivot in (1..position).rev().filter(|pivot| pivot % parts == part) {
                     let middles = layout.sizes[pivot] * table.above[layout.strength - 3][pivot];
                     table.add_shelf(pivot, layout.offsets[pivot], middles);
                 }
@@ -82,7 +103,7 @@ impl<'a> Table<'a> {
             return;
         }
         let (size, words, start) = (self.layout.sizes[self.position], tails.div_ceil(64), self.bits.len());
-        self.shelves.push(Shelf { pivot, start, words });
+        self.shelf_at[pivot] = Some(*self.shelves.push_mut(Shelf { pivot, start, words }));
         let block =
             (0..words * self.lanes).map(|at| if at % self.lanes < size { below(tails, at / self.lanes) } else { 0 });
         self.bits.extend(block);
@@ -96,85 +117,103 @@ impl<'a> Table<'a> {
 
     /// Finds the blocks that `row` meets.
     #[inline(always)]
-    pub fn meet(&self, row: &[Cell], meeting: &mut Meeting) {
-        let Meeting { numbers, blocks, runs, tails, .. } = meeting;
+    pub fn meet<S: Simd>(&self, simd: S, row: &[Cell], meeting: &mut Meeting) {
+        let Meeting { present, blocks, longer, runs, tails, .. } = meeting;
         let layout = self.layout;
-        blocks.clear();
+        if tails.len() != layout.words(self.position).max(1) || blocks.is_empty() {
+            *tails = vec![0; layout.words(self.position).max(1)];
+            for numbers in [&mut *blocks, &mut *longer] {
+                numbers.resize(numbers.len().max(16), 0);
+            }
+        }
+        present.clear();
         runs.clear();
-        tails.clear();
-        tails.resize(layout.words(self.position).max(1), 0);
-        if layout.strength <= 2 {
-            tails[0] = u64::from(layout.strength == 1);
-            blocks.push(0);
-            runs.push((self.shelves[0].words, 1));
-        }
+        tails.iter_mut().for_each(|word| *word = 0);
+        blocks[0] = 0;
         if layout.strength == 1 {
-            return;
+            tails[0] = 1;
+            return runs.push((1, 1));
         }
-        numbers.resize_with(self.above.len(), Vec::new);
-        numbers.iter_mut().for_each(Vec::clear);
-        numbers[0].push(0);
-        // Middles need room above their lowest position, so the highest positions have no shelf.
-        let first_shelved = if layout.strength > 2 { self.shelves[0].pivot } else { 0 };
-        for at in (0..self.position).rev() {
-            let Some(cell) = layout.cell(row, at) else { continue };
-            super::layout::set(tails, layout.offsets[at] + cell);
-            if (1..=first_shelved).contains(&at) {
-                let (shelf, longest) = (self.shelves[first_shelved - at], self.above.len() - 1);
-                let step = shelf.words * self.lanes;
-                let first = (shelf.start + cell * self.above[longest][at] * step) as u32;
-                blocks.extend(numbers[longest].iter().map(|&number| first + number * step as u32));
-                match runs.last_mut() {
-                    Some((words, end)) if *words == shelf.words => *end = blocks.len(),
-                    _ => runs.push((shelf.words, blocks.len())),
-                }
-            }
-            for length in (1..self.above.len()).rev() {
-                let first = (self.above[length][at] + cell * self.above[length - 1][at]) as u32;
-                let (shorter, longer) = numbers.split_at_mut(length);
-                longer[0].extend(shorter[length - 1].iter().map(|&number| first + number));
+        for position in (0..self.position).rev() {
+            if let Some(cell) = layout.cell(row, position) {
+                set(tails, layout.offsets[position] + cell);
+                present.push(Present { position, cell, above: 1 });
             }
         }
+        if layout.strength == 2 {
+            return runs.push((tails.len(), 1));
+        }
+        // The tuples whose lowest position is p are those above p, one shorter, each with p's value.
+        for [shorter, own] in self.above.array_windows() {
+            let mut count = 0;
+            for Present { position, cell, above } in present.iter_mut() {
+                let first = own[*position] + *cell * shorter[*position];
+                append(simd, longer, count, blocks, *above, first, 1);
+                (*above, count) = (count, count + *above);
+            }
+            std::mem::swap(blocks, longer);
+        }
+        let (longest, mut count) = (&self.above[self.above.len() - 1], 0);
+        for &Present { position, cell, above } in present.iter() {
+            let Some(shelf) = self.shelf_at[position] else { continue };
+            let step = shelf.words * self.lanes;
+            append(simd, longer, count, blocks, above, shelf.start + cell * longest[position] * step, step);
+            count += above;
+            match runs.last_mut() {
+                Some((words, end)) if *words == shelf.words => *end = count,
+                _ => runs.push((shelf.words, count)),
+            }
+        }
+        std::mem::swap(blocks, longer);
     }
 
     /// Finds the blocks that `row` meets, and scores each own value.
-    #[simd]
+    #[inline(always)]
     pub fn score<S: Simd>(&self, simd: S, row: &[Cell], meeting: &mut Meeting) {
-        self.meet(row, meeting);
+        self.meet(simd, row, meeting);
         let Meeting { blocks, runs, tails, scores, .. } = meeting;
-        scores.clear();
         scores.resize(self.lanes.max(8), 0);
-        let mut start = 0;
-        for &(words, end) in runs.iter() {
-            let blocks = &blocks[std::mem::replace(&mut start, end)..end];
-            if self.lanes <= 8 {
-                let shift = self.lanes.ilog2();
-                for offset in (0..words << shift).step_by(8) {
-                    let mask = u64x8::from_fn(simd, |lane| *tails[..words].get((offset + lane) >> shift).unwrap_or(&0));
-                    self.count(simd, blocks, offset, mask, scores);
+        let shift = self.lanes.ilog2();
+        for (vector, scores) in scores.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let (mut sum, mut start) = (u64x8::splat(simd, 0), 0);
+            for &(words, end) in runs.iter() {
+                let (blocks, tails) = (&blocks[std::mem::replace(&mut start, end)..end], &tails[..words]);
+                if self.lanes >= 8 {
+                    for (word, &tail) in tails.iter().enumerate().filter(|(_, tail)| **tail != 0) {
+                        sum += self.count(simd, blocks, word * self.lanes + 8 * vector, u64x8::splat(simd, tail));
+                    }
+                    continue;
                 }
-                continue;
-            }
-            for (word, &tail) in tails[..words].iter().enumerate().filter(|(_, tail)| **tail != 0) {
-                for lane in (0..self.lanes).step_by(8) {
-                    self.count(simd, blocks, word * self.lanes + lane, u64x8::splat(simd, tail), &mut scores[lane..]);
+                // With few own values, a vector spans several words.
+                let word_of_lane = u64x8::from_fn(simd, |lane| lane as u64) >> shift;
+                for (chunk, tails) in tails.chunks(8 >> shift).enumerate() {
+                    let mut mask = u64x8::splat(simd, 0);
+                    for (word, &tail) in tails.iter().enumerate() {
+                        mask = word_of_lane.simd_eq(word as u64).select(u64x8::splat(simd, tail), mask);
+                    }
+                    sum += self.count(simd, blocks, 8 * chunk, mask);
                 }
             }
+            if self.lanes <= 4 {
+                sum += sum.rotate_elements_left::<4>();
+            }
+            if self.lanes <= 2 {
+                sum += sum.rotate_elements_left::<2>();
+            }
+            if self.lanes == 1 {
+                sum += sum.rotate_elements_left::<1>();
+            }
+            sum.store_array(scores);
         }
-        for lane in (self.lanes..8).rev() {
-            scores[lane - self.lanes] += scores[lane];
-        }
-        scores.truncate(self.layout.sizes[self.position]);
     }
 
     #[inline(always)]
-    fn count<S: Simd>(&self, simd: S, blocks: &[u32], offset: usize, mask: u64x8<S>, scores: &mut [u64]) {
-        let (bits, scores) = (&self.bits[offset..], &mut scores[..8]);
-        let mut sum = u64x8::from_slice(simd, scores);
+    fn count<S: Simd>(&self, simd: S, blocks: &[u32], offset: usize, mask: u64x8<S>) -> u64x8<S> {
+        let (bits, mut sum) = (&self.bits[offset..], u64x8::splat(simd, 0));
         for &block in blocks {
             sum += (u64x8::from_slice(simd, &bits[block as usize..block as usize + 8]) & mask).count_ones();
         }
-        sum.store_slice(scores);
+        sum
     }
 
     /// Covers the tuples that the row of `meeting` holds with `cell` as its own value.
@@ -201,8 +240,9 @@ impl<'a> Table<'a> {
     }
 
     /// Each word that still has uncovered tuples: where it is, and its bits.
+    /// The last come first: they have the parameters with most values, and are the hardest to place.
     pub fn leftovers(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.bits.iter().copied().enumerate().filter(|word| word.1 != 0)
+        self.bits.iter().copied().enumerate().rev().filter(|word| word.1 != 0)
     }
 
     /// Fills `stem` with the bits of the middle and own value that the word at `address` is about,
@@ -227,5 +267,26 @@ impl<'a> Table<'a> {
     pub fn tails(&self, index: usize, word: u64) -> impl Iterator<Item = Option<usize>> {
         let real = self.layout.strength > 1;
         ones(index, word).map(move |bit| real.then_some(bit))
+    }
+}
+
+/// Writes the first `count` of `numbers` to `target` from `at` on, each times `step` plus `first`.
+/// It works in whole vectors, so it also reads and writes some slack.
+#[inline(always)]
+fn append<S: Simd>(
+    simd: S,
+    target: &mut Vec<u32>,
+    at: usize,
+    numbers: &[u32],
+    count: usize,
+    first: usize,
+    step: usize,
+) {
+    if target.len() < at + count + 16 {
+        target.resize(2 * (at + count + 16), 0);
+    }
+    for start in (0..count).step_by(16) {
+        let numbers = u32x16::from_slice(simd, &numbers[start..start + 16]);
+        (numbers * step as u32 + first as u32).store_slice(&mut target[at + start..at + start + 16]);
     }
 }

@@ -2,37 +2,43 @@
 
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
-use itertools::Itertools;
 
 use super::drafts::Drafts;
 use super::layout::{Layout, clear, ones, set};
+use super::sieve::Sieve;
 use super::table::Table;
 use crate::model::{BLANK, Cell};
 
-/// After so many rows have refused a tuple, a new row is the better use of time.
-const MOST_REFUSALS: usize = 100;
-
 #[simd]
-pub fn grow<S: Simd>(_: S, drafts: &mut Drafts, layout: &Layout, position: usize, table: &Table) {
+pub fn grow<S: Simd>(
+    _: S,
+    drafts: &mut Drafts,
+    layout: &Layout,
+    position: usize,
+    tables: &[&Table],
+    sieve: &mut Sieve,
+) {
     let mut pool = None;
     let (mut stem, mut bits, mut tuple) = (Vec::new(), Vec::new(), Vec::new());
-    for (address, word) in table.leftovers() {
+    for (table, (address, word)) in tables.iter().flat_map(|table| table.leftovers().map(move |word| (table, word))) {
         let index = table.stem(address, &mut stem);
         let mut narrowed = false;
-        for tail in table.tails(index, word) {
+        // Impossible tuples stay in the table until here, as no valid row could have scored them.
+        for tail in table.tails(index, if layout.strength > 1 { sieve.sift(&stem, index, word) } else { word }) {
             bits.clear();
-            bits.extend(tail.iter().chain(&stem));
-            tuple.clear();
-            tuple.extend(bits.iter().map(|&bit| layout.values[bit]));
-            // Impossible tuples stay in the table until here, as no valid row could have scored them.
-            if !drafts.judge.allows_tuple(&tuple) {
+            tail.iter().chain(&stem).for_each(|&bit| bits.push(bit));
+            if pool.is_none() && !sieve.allows(&mut drafts.judge, &bits) {
                 continue;
             }
             let pool = pool.get_or_insert_with(|| Pool::new(drafts, layout, position));
             if !std::mem::replace(&mut narrowed, true) {
                 pool.narrow(&stem);
             }
-            pool.place(drafts, &bits, &tuple);
+            if !pool.holds(&bits) && sieve.allows(&mut drafts.judge, &bits) {
+                tuple.clear();
+                tuple.extend(bits.iter().map(|&bit| layout.values[bit]));
+                pool.place(drafts, &bits, &tuple);
+            }
         }
     }
 }
@@ -112,9 +118,9 @@ impl<'a> Pool<'a> {
         self.narrowed.extend(self.scratch.iter().copied().enumerate().filter(|word| word.1 != 0));
     }
 
-    /// Puts a tuple, given both as bits and as values, where it uses up the fewest blanks.
+    /// Whether a row has got a tuple by now. If not, notes those that may take it.
     #[inline(always)]
-    fn place(&mut self, drafts: &mut Drafts, bits: &[usize], tuple: &[(usize, Cell)]) {
+    fn holds(&mut self, bits: &[usize]) -> bool {
         self.candidates.clear();
         for &(word, slots) in &self.narrowed {
             if slots & self.open[bits[0]][word] == 0 {
@@ -128,13 +134,25 @@ impl<'a> Pool<'a> {
                     [needing[0] & given, needing[1] & given | needing[0], needing[2] & given | needing[1], needing[3]];
             }
             if needing[0] != 0 {
-                return;
+                return true;
             }
             self.candidates.push((word, [needing[1], needing[2] & !needing[1], needing[3] & !needing[2]]));
         }
+        false
+    }
+
+    /// Puts that tuple, given both as bits and as values, where it uses up the fewest blanks.
+    #[inline(always)]
+    fn place(&mut self, drafts: &mut Drafts, bits: &[usize], tuple: &[(usize, Cell)]) {
         let candidates = std::mem::take(&mut self.candidates);
         let slots = (0..3).flat_map(|rank| candidates.iter().flat_map(move |(word, slots)| ones(*word, slots[rank])));
-        let placed = slots.take(MOST_REFUSALS).any(|slot| self.offer(drafts, slot, bits, tuple));
+        let (patience, mut placed) = (drafts.patience(), false);
+        for slot in slots {
+            placed = self.offer(drafts, slot, bits, tuple);
+            if placed || drafts.judge.work() > patience {
+                break;
+            }
+        }
         self.candidates = candidates;
         if !placed {
             assert!(drafts.add(tuple), "the tuple is possible");
@@ -157,10 +175,17 @@ impl<'a> Pool<'a> {
             return true;
         }
         // A value that a row refuses by itself is refused for good, since rows only fill up.
-        let wanted = bits.iter().zip(tuple).filter(|(_, value)| drafts.rows[index][value.0] == BLANK).collect_vec();
-        for &(&bit, &value) in &wanted {
-            if wanted.len() == 1 || !drafts.admits(index, value) {
+        let wanted = tuple.iter().filter(|value| drafts.rows[index][value.0] == BLANK).count();
+        for (&bit, &value) in bits.iter().zip(tuple) {
+            if drafts.rows[index][value.0] == BLANK && (wanted == 1 || !drafts.admits(index, value)) {
                 clear(&mut self.open[bit], slot);
+                let position = self.position_of[bit];
+                let values = &mut self.open[self.layout.offsets[position]..self.layout.offsets[position + 1]];
+                if values.len() > 2 {
+                    drafts
+                        .refused(index, value.0)
+                        .for_each(|cell| _ = values.get_mut(cell).map(|slots| clear(slots, slot)));
+                }
             }
         }
         false

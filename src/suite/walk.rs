@@ -5,7 +5,6 @@
 
 use rayon::prelude::*;
 
-use super::Tuple;
 use super::layout::{Layout, below};
 use crate::model::{Cell, Row};
 
@@ -19,7 +18,8 @@ pub struct Walk<'a> {
 
 /// The tuples that share all values but the one at the lowest position.
 pub struct Stem<'a> {
-    pub values: &'a Tuple,
+    /// Its values, as bits of the layout.
+    pub bits: &'a [usize],
     /// The rows that hold those values, in order.
     pub rows: &'a [u32],
     /// How many bits of the layout are tails of it.
@@ -31,8 +31,8 @@ pub struct Stem<'a> {
 pub trait Visitor {
     fn visit(&mut self, stem: &Stem);
 
-    /// Whether to go on below `values`, which no row holds.
-    fn wants_unheld(&mut self, _values: &Tuple) -> bool {
+    /// Whether to go on below the values with these bits, which no row holds.
+    fn wants_unheld(&mut self, _bits: &[usize]) -> bool {
         false
     }
 }
@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
     pub fn take(&self, part: usize, visitor: &mut impl Visitor) {
         let rows = Vec::from_iter(0..self.rows as u32);
         if self.layout.strength == 1 {
-            return visitor.visit(&Stem { values: &[], rows: &rows, tails: self.layout.values.len(), walk: self });
+            return visitor.visit(&Stem { bits: &[], rows: &rows, tails: self.layout.values.len(), walk: self });
         }
         let mut buffers = vec![(vec![0; self.rows], Vec::new()); self.layout.strength - 1];
         self.split(part, &rows, &mut Vec::new(), &mut buffers, visitor);
@@ -91,7 +91,7 @@ impl<'a> Walk<'a> {
         &self,
         position: usize,
         rows: &[u32],
-        values: &mut Vec<(usize, Cell)>,
+        bits: &mut Vec<usize>,
         buffers: &mut [(Vec<u32>, Vec<usize>)],
         visitor: &mut impl Visitor,
     ) {
@@ -100,15 +100,15 @@ impl<'a> Walk<'a> {
         let mut start = 0;
         for (cell, &end) in ends[..self.layout.sizes[position]].iter().enumerate() {
             let rows = &sorted[std::mem::replace(&mut start, end)..end];
-            values.push((self.layout.parameters[position], cell as Cell));
-            if !rows.is_empty() || visitor.wants_unheld(values) {
+            bits.push(self.layout.offsets[position] + cell);
+            if !rows.is_empty() || visitor.wants_unheld(bits) {
                 if deeper.is_empty() {
-                    visitor.visit(&Stem { values, rows, tails: self.layout.offsets[position], walk: self });
+                    visitor.visit(&Stem { bits, rows, tails: self.layout.offsets[position], walk: self });
                 } else {
-                    (deeper.len()..position).for_each(|lower| self.split(lower, rows, values, deeper, visitor));
+                    (deeper.len()..position).for_each(|lower| self.split(lower, rows, bits, deeper, visitor));
                 }
             }
-            values.pop();
+            bits.pop();
         }
     }
 }
