@@ -154,9 +154,9 @@ fn syntax_mistake(source: &Source, error: &toml::de::Error) -> Mistake {
     }
     // serde lists every key that it knows, which is too many to be of help.
     match error.message().split('`').skip(1).step_by(2).collect::<Vec<_>>().split_first() {
-        Some((key, known)) if error.message().starts_with("unknown field") => {
-            source.mistake(line, format_args!("there is no setting `{key}` here")).help(words::suggest(key, known))
-        }
+        Some((key, known)) if error.message().starts_with("unknown field") => source
+            .mistake(line, format_args!("there is no setting `{key}` here"))
+            .help(words::suggest(key, known.iter().filter(|it| !it.contains('-')))),
         _ => mistake,
     }
 }

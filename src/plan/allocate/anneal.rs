@@ -12,11 +12,12 @@ use crate::suite::Search;
 /// Searches that run side by side. Their number is fixed, so that the result does not depend on the cores.
 const CHAINS: usize = 2;
 
-/// At normal effort, for each unit of the lab: steps, times the words that one touches.
-const WORK_PER_UNIT: u64 = 200_000;
+/// Normal effort, in steps times the words that one touches: so much for any lab, and so much more for each unit.
+const WORK: u64 = 30_000_000;
+const WORK_PER_UNIT: u64 = 50_000;
 
 /// The first temperature as a share of the usual loss of a step, and the last as a share of the first.
-const HOTTEST: f64 = 0.1;
+const HOTTEST: f64 = 0.07;
 const COLDEST: f64 = 0.03;
 
 /// Steps between two looks at the allowance.
@@ -31,7 +32,7 @@ pub fn improve(trial: &mut Trial, ceiling: f64, search: &Search) {
     let witnesses = |tuple| (0..16).filter_map(|seed| space.witness(tuple, seed)).unique().collect();
     let witnesses = trial.terms.required.iter().map(|(tuple, _)| witnesses(*tuple)).collect_vec();
     let (units, breadth) = (space.lab.units.len() as u64, trial.terms.scale.breadth() as u64);
-    let steps = (units.max(200) * WORK_PER_UNIT / (breadth + 80)).min(units * units * 30).max(8 * BATCH);
+    let steps = ((WORK + units * WORK_PER_UNIT) / (breadth + 80)).min(units * units * 30).max(8 * BATCH);
     let chains = if search.watcher.spent().is_some() { rayon::current_num_threads() } else { CHAINS };
     let run = |chain: usize| {
         let rng = Pcg64Mcg::seed_from_u64(search.seed.wrapping_mul(1024).wrapping_add(chain as u64));

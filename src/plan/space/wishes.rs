@@ -13,7 +13,7 @@ use crate::suite::{Column, Group};
 use crate::words::{counted, fold, suggest};
 
 /// The highest weight of a value. Products of several still fit the generator's sums.
-pub const MOST_WEIGHT: u32 = 100;
+const MOST_WEIGHT: u32 = 100;
 
 /// The most minutes of a run or a setup, and the most hours of a plan.
 const MOST_TIME: f64 = 1e6;
