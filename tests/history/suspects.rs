@@ -169,3 +169,15 @@ fn a_planned_run_decides_where_one_can() {
     assert_says(&status.failures[0].lines.join("\n"), &["os=win", "cannot tell this apart from: mode=0", "(run r"]);
     assert_eq!(status.failures[0].causes[0].deciding_runs.len(), 1);
 }
+
+#[test]
+fn parts_that_always_go_together_are_told_apart_by_a_swap() {
+    let status = status(&plan(3, 10), |machine, _| Some(machine.name == "rig-1"));
+    let cause = &status.failures[0].causes[0];
+    assert_eq!(
+        cause.suspects.iter().map(|suspect| &suspect.name).collect_vec(),
+        ["cpu_arch=a1", "nic_chip=n1", "a part of rig-1"]
+    );
+    let first = &cause.deciding_runs[0];
+    assert_eq!((first.swap.clone(), &first.fails_if), (Some(("cpu".into(), "SPARE-C0".into())), &vec![1]));
+}

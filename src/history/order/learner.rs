@@ -3,8 +3,6 @@
 //! Invariant: a build is learned from with the features that its tests had before it, so what the
 //! learner says before a build is what `order` would have said on that day.
 
-use rustc_hash::FxHashMap;
-
 use super::links::Links;
 use super::logistic::{Example, Logistic, logit};
 use super::sketch::Sketch;
@@ -74,7 +72,7 @@ impl Track {
 /// What is known of a build before its tests run.
 pub struct Outlook {
     /// What its changed files say about tests.
-    lifts: [FxHashMap<u32, f64>; 2],
+    lifts: [Vec<f32>; 2],
     /// How like it the earlier builds are, the newest first.
     likeness: Vec<f64>,
 }
@@ -129,7 +127,7 @@ impl<'a> Learner<'a> {
         let length =
             track.timing.seconds().zip(self.usual).map(|(seconds, usual)| (seconds + LEAST_SECONDS).ln() - usual);
         let [last_alike, last_surprise, surprise] = self.in_like_builds(track, outlook);
-        let lift = |kind: usize| outlook.lifts[kind].get(&(test as u32)).copied().unwrap_or_default();
+        let lift = |kind: usize| outlook.lifts[kind].get(test).copied().map_or(0.0, f64::from);
         [
             1.0,
             1.0,
@@ -180,13 +178,7 @@ impl<'a> Learner<'a> {
         let stratum = |result: &TestResult| match result.verdict() {
             Verdict::Failed => 0,
             _ if self.tracks[result.test()].latest & 7 != 0 || !self.has_seen(result.test()) => 1,
-            _ if outlook
-                .lifts
-                .iter()
-                .any(|lifts| lifts.get(&(result.test() as u32)).is_some_and(|&lift| lift > 0.3)) =>
-            {
-                2
-            }
+            _ if outlook.lifts.iter().any(|lifts| lifts.get(result.test()).is_some_and(|&lift| lift > 0.3)) => 2,
             _ => 3,
         };
         let mut strata: [Vec<usize>; 4] = Default::default();

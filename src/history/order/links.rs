@@ -1,5 +1,6 @@
 //! Which changed files went with which failures.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::logistic::sigmoid;
@@ -46,32 +47,41 @@ impl<'a> Links<'a> {
         self.events.push(events);
     }
 
-    /// For each test that these files bear on, the logarithm of how much likelier they make its event.
-    pub fn lifts(&self, changed: &[String]) -> FxHashMap<u32, f64> {
-        let mut lifts = FxHashMap::<u32, f64>::default();
-        let mut counts = FxHashMap::<u32, u32>::default();
+    /// For each test, the logarithm of how much likelier these files make its event. Empty if none is known.
+    pub fn lifts(&self, changed: &[String]) -> Vec<f32> {
         let known: Vec<_> = changed.iter().filter_map(|file| self.changes.get(file.as_str())).collect();
+        let tests = if known.is_empty() { 0 } else { self.totals.len() };
+        let (mut lifts, mut counts) = (vec![0.0_f32; tests], vec![0_u8; tests]);
         let allowance = (MOST_WORK / known.len().max(1)).min(MOST_WORK_A_FILE);
         for builds in known {
-            let (mut trials, mut work) = (0, 0);
-            for &build in builds.iter().rev().take(KEPT_CHANGES) {
-                self.events[build].iter().for_each(|&test| *counts.entry(test).or_default() += 1);
-                (trials, work) = (trials + 1, work + self.events[build].len());
-                if work > allowance {
-                    break;
+            let mut work = 0;
+            let latest = builds.iter().rev().take(KEPT_CHANGES).map(|&build| &self.events[build]);
+            let trials: Vec<_> = latest
+                .take_while_inclusive(|events| {
+                    work += events.len();
+                    work <= allowance
+                })
+                .collect();
+            let tests = || trials.iter().copied().flatten().map(|&test| test as usize);
+            tests().for_each(|test| counts[test] += 1);
+            // Most tests share their two counts with many others.
+            let mut known_lifts = FxHashMap::default();
+            for test in tests() {
+                let (hits, total) = (u32::from(std::mem::take(&mut counts[test])), self.totals[test]);
+                if hits > 0 {
+                    let lift = known_lifts
+                        .entry((hits, total))
+                        .or_insert_with(|| self.lift(hits, total, trials.len() as u32) as f32);
+                    lifts[test] = lifts[test].max(*lift);
                 }
-            }
-            for (test, hits) in counts.drain() {
-                let best = lifts.entry(test).or_default();
-                *best = best.max(self.lift(test, hits, trials));
             }
         }
         lifts
     }
 
     /// Weighs "this test depends on the file, at some rate" against "it has its usual rate".
-    fn lift(&self, test: u32, hits: u32, trials: u32) -> f64 {
-        let elsewhere = f64::from(self.totals[test as usize] - hits) + 2.0 * self.mean_rate.clamp(1e-3, 0.5);
+    fn lift(&self, hits: u32, total: u32, trials: u32) -> f64 {
+        let elsewhere = f64::from(total - hits) + 2.0 * self.mean_rate.clamp(1e-3, 0.5);
         let usual = elsewhere / (self.events.len() as f64 - f64::from(trials) + 2.0);
         let (hits, misses) = (f64::from(hits), f64::from(trials - hits));
         let linked_rate = hits / (hits + misses + 1.0);

@@ -40,42 +40,60 @@ impl<'a> Decider<'a> {
             let (machine, run) = (trial.machine.name.clone(), trial.run.map(str::to_owned));
             Some(Proposal { machine, run, software: trial.software, swap: None, fails_if })
         });
-        let (mut chosen, alike) =
-            choose(proposals.unique_by(|proposal| proposal.fails_if.clone()).collect(), suspects.len());
-        // No machine as it stands tells a bad part from its kind; a spare of the same kind does.
-        let is_part = |suspect: usize| table.has_machine(&fault.candidates[suspect].items);
-        if let Some(rules) = &self.rules
-            && (0..suspects.len()).any(|suspect| is_part(suspect) && alike[suspect] == alike[0])
-        {
-            let (machine, run) = witness;
-            let fails_if = (0..suspects.len()).filter(|&suspect| !is_part(suspect)).collect_vec();
-            let repeat = Proposal {
-                machine: machine.name.clone(),
-                run: None,
-                software: run.software.clone(),
-                swap: None,
-                fails_if,
-            };
-            chosen.extend(rules.swaps(machine).into_iter().map(|swap| Proposal { swap: Some(swap), ..repeat.clone() }));
-        }
-        chosen
+        let mut choice = Choice { chosen: Vec::new(), outcomes: vec![0; suspects.len()] };
+        choice.extend(proposals.unique_by(|proposal| proposal.fails_if.clone()).collect());
+        self.add_swaps(&mut choice, witness, &suspects);
+        choice.chosen
+    }
+
+    /// What no machine can decide as it stands takes the failing run again, with one part changed.
+    fn add_swaps(&self, choice: &mut Choice, (machine, run): (&Machine, &Run), suspects: &[Vec<Item>]) {
+        let held = items(machine, &run.software);
+        let is_part = |suspect: &Vec<Item>| suspect.contains(&Item::Machine(&machine.name));
+        let part_is_open = suspects.iter().positions(is_part).any(|part| choice.outcomes[part] == choice.outcomes[0]);
+        let of_values = suspects.iter().filter(|suspect| !is_part(suspect)).count();
+        let swaps = self.rules.iter().flat_map(|rules| rules.swaps(machine, run)).map(|swap| {
+            let stays = |item: &Item| held.contains(item) && !swap.lost.contains(item);
+            let fails_if =
+                suspects.iter().positions(|suspect| !is_part(suspect) && suspect.iter().all(stays)).collect();
+            let (machine, software) = (machine.name.clone(), run.software.clone());
+            let proposal =
+                Proposal { machine, run: None, software, swap: Some((swap.slot.into(), swap.part.into())), fails_if };
+            (proposal, swap.lost.is_empty())
+        });
+        let (alike, unlike): (Vec<_>, Vec<_>) = swaps.partition(|&(_, is_alike)| is_alike);
+        choice.extend(
+            unlike
+                .into_iter()
+                .map(|(proposal, _)| proposal)
+                .filter(|proposal| proposal.fails_if.len() < of_values)
+                .collect(),
+        );
+        // Only a part of the same kind tells a bad part from a bad kind.
+        choice.chosen.extend(alike.into_iter().map(|(proposal, _)| proposal).filter(|_| part_is_open));
     }
 }
 
-/// Takes each time the run that separates most pairs of suspects. Also gives each suspect's outcomes, as bits.
-fn choose(proposals: Vec<Proposal>, suspects: usize) -> (Vec<Proposal>, Vec<u32>) {
-    let (mut chosen, mut outcomes) = (Vec::new(), vec![0; suspects]);
-    while chosen.len() < MOST_PROPOSALS {
-        let separated = |proposal: &&Proposal| {
-            let pairs = proposal
-                .fails_if
-                .iter()
-                .cartesian_product((0..suspects).filter(|other| !proposal.fails_if.contains(other)));
-            pairs.filter(|&(&a, b)| outcomes[a] == outcomes[b]).count()
-        };
-        let Some(best) = proposals.iter().rev().max_by_key(separated).filter(|best| separated(best) > 0) else { break };
-        best.fails_if.iter().for_each(|&suspect| outcomes[suspect] |= 1 << chosen.len());
-        chosen.push(best.clone());
+struct Choice {
+    chosen: Vec<Proposal>,
+    /// For each suspect, a bit for each chosen run that would fail under it.
+    outcomes: Vec<u32>,
+}
+
+impl Choice {
+    /// Takes each time the run that separates most pairs of suspects.
+    fn extend(&mut self, proposals: Vec<Proposal>) {
+        while self.chosen.len() < MOST_PROPOSALS {
+            let separated = |proposal: &&Proposal| {
+                let passing = (0..self.outcomes.len()).filter(|other| !proposal.fails_if.contains(other));
+                let pairs = proposal.fails_if.iter().cartesian_product(passing);
+                pairs.filter(|&(&a, b)| self.outcomes[a] == self.outcomes[b]).count()
+            };
+            let Some(best) = proposals.iter().rev().max_by_key(separated).filter(|best| separated(best) > 0) else {
+                break;
+            };
+            best.fails_if.iter().for_each(|&suspect| self.outcomes[suspect] |= 1 << self.chosen.len());
+            self.chosen.push(best.clone());
+        }
     }
-    (chosen, outcomes)
 }

@@ -42,7 +42,7 @@ pub fn failures(plan: &Plan, results: &[&[TestResult]], tests: &[Test]) -> Vec<F
         let causes = finding.faults.iter().flatten().map(|fault| {
             let decider = decider.as_ref().filter(|_| rank < MOST_DECIDED && is_open(fault));
             let deciding_runs = decider.map(|decider| decider.propose(&table, finding, fault)).unwrap_or_default();
-            Cause { suspects: explainer.suspects(finding, fault), deciding_runs }
+            Cause { suspects: explainer.suspects(finding, fault), deciding_runs, sought: decider.is_some() }
         });
         explainer.failure(finding, causes.collect())
     });

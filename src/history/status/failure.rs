@@ -47,7 +47,7 @@ pub struct Proposal {
     /// A slot whose part is to be changed first, and the id of the part to put there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub swap: Option<(String, String)>,
-    /// The positions of the suspects under which it would fail.
+    /// The positions of the suspects under which it is sure to fail.
     pub fails_if: Vec<usize>,
 }
 
@@ -58,6 +58,9 @@ pub struct Cause {
     pub suspects: Vec<Suspect>,
     /// Runs that would decide among them.
     pub deciding_runs: Vec<Proposal>,
+    /// Whether such runs were looked for.
+    #[serde(skip)]
+    pub(super) sought: bool,
 }
 
 /// Tests that failed and passed in the same runs.
@@ -133,6 +136,8 @@ impl Cause {
         }
         if !self.deciding_runs.is_empty() {
             lines.push("  to decide, run:".into());
+        } else if self.sought && (best.machine.is_some() || !rivals.is_empty()) {
+            lines.push("  no run on these machines, even with one part changed, was found that would decide".into());
         }
         lines.extend(self.deciding_runs.iter().map(|proposal| {
             let swap = proposal.swap.iter().map(|(slot, part)| format!(" with {part} as its {slot}")).join("");

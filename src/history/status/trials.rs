@@ -26,6 +26,14 @@ pub struct Trial<'a> {
     pub software: Values,
 }
 
+/// Another part for one slot.
+pub struct Swap<'a> {
+    pub slot: &'a str,
+    pub part: &'a str,
+    /// The values that the machine then no longer has.
+    pub lost: Vec<Item<'a>>,
+}
+
 impl<'a> Rules<'a> {
     pub fn read(plan: &'a Plan) -> Option<Rules<'a>> {
         let space = Space::new(&plan.inputs).ok()?;
@@ -80,20 +88,24 @@ impl<'a> Rules<'a> {
         Some(Trial { machine, run: None, software: software.collect() })
     }
 
-    /// For each slot of `machine`, another part with the same attributes that fits: a spare, if there is one.
-    pub fn swaps(&self, machine: &Machine) -> Vec<(String, String)> {
+    /// The ways to change one part of `machine` and still make `run`, with parts from the shelf first.
+    pub fn swaps(&self, machine: &Machine, run: &Run) -> Vec<Swap<'_>> {
         let Some(build) = self.build(machine) else { return Vec::new() };
         let (lab, used, cells) = (&self.space.lab, self.plan.used_parts(), self.space.cells_of(&build));
-        let swaps = lab.slots.iter().enumerate().filter_map(|(at, slot)| {
-            let own = build[at]?;
-            let alike = slot.units.clone().filter(|&unit| {
+        let mut judge = self.logic.judge();
+        let units = lab.slots.iter().enumerate().flat_map(|(at, slot)| slot.units.clone().map(move |unit| (at, unit)));
+        let others = units.filter(|&(at, unit)| build[at].is_some_and(|own| own != unit));
+        let swaps =
+            others.sorted_by_key(|&(_, unit)| used.contains(lab.units[unit].name.as_str())).filter_map(|(at, unit)| {
                 let mut swapped = build.clone();
                 swapped[at] = Some(unit);
-                unit != own && self.space.cells_of(&swapped) == cells && self.space.class_of(&swapped).is_some()
+                self.space.class_of(&swapped)?;
+                let row = self.space.row(&swapped, run).filter(|row| judge.allows(row))?;
+                let changed = (0..cells.len()).filter(|&column| row[column] != cells[column]);
+                let lost =
+                    changed.map(|column| Item::Value(self.space.name(column), self.space.value(column, cells[column])));
+                Some(Swap { slot: &lab.slots[at].name, part: &lab.units[unit].name, lost: lost.collect() })
             });
-            let name = alike.map(|unit| &lab.units[unit].name).min_by_key(|name| used.contains(name.as_str()))?;
-            Some((slot.name.clone(), name.clone()))
-        });
-        swaps.collect()
+        swaps.unique_by(|swap| (swap.slot, swap.lost.clone())).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Lists with one test or one file a line.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::history::Test;
 use crate::{Result, Source};
@@ -15,7 +16,8 @@ pub fn tests(source: &Source) -> Result<Vec<Test>> {
 }
 
 fn lines(source: &Source) -> impl Iterator<Item = &str> {
-    source.text.split(['\n', '\r', '\0']).map(str::trim).filter(|line| !line.is_empty()).unique()
+    let mut seen = FxHashSet::default();
+    source.text.split(['\n', '\r', '\0']).map(str::trim).filter(move |line| !line.is_empty() && seen.insert(*line))
 }
 
 /// The class ends at the last `::` before any arguments. A line with none names a whole class.
