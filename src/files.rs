@@ -29,7 +29,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// Bytes in any common encoding, as text.
 pub fn decode(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    // The detector is slow, and has heard enough after 64 KB that are not plain ASCII.
+    let end = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + (64 << 10));
+    detector.feed(&bytes[..end], end == bytes.len());
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 

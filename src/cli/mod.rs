@@ -1,5 +1,4 @@
 //! The command line: flags, settings, progress and exit codes.
-#![allow(dead_code)]
 
 mod gaps;
 mod generate;
@@ -9,6 +8,7 @@ mod plan;
 mod render;
 mod search;
 mod settings;
+mod setup;
 mod terminal;
 
 use std::process::ExitCode;
@@ -39,6 +39,8 @@ enum Command {
     Inventory(inventory::Command),
     #[command(flatten)]
     History(history::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
 }
 
 /// How a command that gave its answer ends.
@@ -70,5 +72,6 @@ fn run() -> Result<Outcome> {
         Command::Render(command) => render::run(command),
         Command::Inventory(command) => inventory::run(command),
         Command::History(command) => history::run(command),
+        Command::Setup(command) => setup::run(command),
     }
 }

@@ -37,7 +37,7 @@ pub fn cover(drafts: &mut Drafts, layout: &Layout, columns: &[Column], watcher: 
     for position in layout.ends() {
         // The positions so far have cost about their share of the tuples.
         let done = (position as f64 / layout.len() as f64).powi(layout.strength as i32);
-        watcher.progress("constructing", (1000.0 * done) as u64, 1000);
+        watcher.progress("Constructing", (1000.0 * done) as u64, 1000);
         let count = parts(layout, position);
         let part = |part| Part { table: Table::new(layout, position, part, count), meeting: Meeting::default() };
         let mut growth = Growth { layout, position, parts: (0..count).map(part).collect_vec(), chosen: None };

@@ -34,7 +34,7 @@ pub fn maximize(problem: &Problem, rows: &mut [Row], frozen: &[usize], search: &
             if spent >= 1.0 {
                 break;
             }
-            search.watcher.progress("filling the budget", (1000.0 * spent) as u64, 1000);
+            search.watcher.progress("Filling the budget", (1000.0 * spent) as u64, 1000);
             heat = (usual_loss as f64 * (1.0 - spent) / (1.0 - start) / 10.0) as u64;
         }
         let (row, parameter) =

@@ -51,7 +51,7 @@ pub fn shrink(
         if size <= fewest || spent >= 1.0 || stale {
             return searches.swap_remove(leader).best;
         }
-        search.watcher.progress(&format!("shrinking, at {size} rows"), (1000.0 * spent) as u64, 1000);
+        search.watcher.progress(&format!("Shrinking, at {size} rows"), (1000.0 * spent) as u64, 1000);
         for index in 0..count {
             if searches[index].best.len() > size {
                 searches[index] = searches[leader].clone();
