@@ -8,4 +8,4 @@ export JAVA_HOME
 export PATH="$PATH:$PWD/target/actionlint/bin"
 command -v actionlint >/dev/null || micromamba create -qy -p "$PWD/target/actionlint" -c conda-forge actionlint
 
-npm install --prefix tests/pipelines/node --no-save --no-audit --no-fund --silent
+[[ -d tests/pipelines/node/node_modules ]] || npm ci --prefix tests/pipelines/node --no-audit --no-fund --silent

@@ -5,6 +5,7 @@ mod escape;
 mod folder;
 mod gaps;
 mod pipeline;
+mod report;
 mod selection;
 mod template;
 
@@ -22,6 +23,7 @@ use folder::Folder;
 pub(crate) use gaps::GapsText;
 pub use gaps::Uncovered;
 pub use pipeline::{GitHub, GitLab, Jenkinsfile, warnings};
+pub use report::Report;
 pub use selection::retain_runs;
 pub use template::Template;
 

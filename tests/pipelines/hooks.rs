@@ -9,8 +9,8 @@ use itertools::Itertools;
 use crate::common::{Scratch, assert_says, project};
 use crate::lab;
 
-/// Makes runs with the example hooks and this `test` hook, and says whether all passed.
-pub fn run_by_hand(scratch: &Scratch, render: &str, fault: &str) -> bool {
+/// Makes the runs that `render` chooses on this computer, and says whether all passed.
+fn run_by_hand(scratch: &Scratch, render: &str, fault: &str) -> bool {
     let template = project("examples/hooks/by-hand.sh.tera");
     scratch.write("run.sh", scratch.ok(&format!("render {render} --template '{template}'")));
     let folder = Path::new(env!("CARGO_BIN_EXE_rigplan")).parent().unwrap();
@@ -20,7 +20,7 @@ pub fn run_by_hand(scratch: &Scratch, render: &str, fault: &str) -> bool {
 }
 
 /// Settings for the example hooks, with `test` as the test hook.
-pub fn settings(test: &str) -> String {
+fn settings(test: &str) -> String {
     let script = |hook| project(&format!("examples/hooks/{}.sh", if hook == "test" { test } else { hook }));
     lab::HOOKS.map(|hook| format!("hooks.{hook} = '\"{}\"'\n", script(hook))).concat()
 }

@@ -104,7 +104,7 @@ pub fn assert_faithful(plan: &Plan, calls: &[Call]) {
             assert_eq!(call.env[name], value, "{name} in {}", run.id);
         }
         let host = plan.inputs.pipeline.machines.get(&machine.name).and_then(|agent| agent.variables.get("HOST"));
-        assert_eq!(call.env.get("RIG_HOST").or(call.env.get("HOST")), host.map(ToString::to_string).as_ref());
+        assert_eq!(call.env.get("HOST"), host.map(ToString::to_string).as_ref());
     }
 }
 

@@ -8,5 +8,6 @@ mod folder;
 mod hooks;
 mod jenkins;
 mod lab;
+mod report;
 mod runners;
 mod templates;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::search::SearchFlags;
 use super::settings::Settings;
 use super::{Outcome, inventory, terminal};
+use crate::history::Status;
 use crate::output::{self, Consumer};
 use crate::plan::gaps::Gaps;
 use crate::plan::{Experience, Method, Options, Pipeline, Plan, Planner};
@@ -82,9 +83,11 @@ fn counts() -> clap::builder::RangedU64ValueParser<usize> {
 pub fn run(Command::Plan(flags): Command) -> Result<Outcome> {
     let settings = Settings::load()?;
     let out = flags.out.as_deref().or(settings.out.as_deref()).unwrap_or(Path::new(OUT));
-    with_consumers(&Gaps::default(), |consumers| output::check_replaceable(consumers, out, flags.force))?;
+    with_consumers(&Gaps::default(), None, |consumers| output::check_replaceable(consumers, out, flags.force))?;
     let plan = flags.plan(&settings).map_err(|error| settings.locate(error))?;
-    let files = with_consumers(&Gaps::new(&plan)?, |consumers| {
+    let status = flags.db(&settings).map(|db| store::results::status(db, &plan, None)).transpose()?;
+    let status = status.filter(|status| status.passed + status.failed > 0);
+    let files = with_consumers(&Gaps::new(&plan)?, status.as_ref(), |consumers| {
         let names: Vec<&str> = consumers.iter().map(|consumer| consumer.file_name()).collect();
         output::write_all(&plan, consumers, out, flags.force).map(|()| names.join(", "))
     })?;
@@ -96,8 +99,8 @@ pub fn run(Command::Plan(flags): Command) -> Result<Outcome> {
 }
 
 /// Lends `job` the consumers whose files make a plan's set.
-fn with_consumers<T>(gaps: &Gaps, job: impl FnOnce(&[&dyn Consumer]) -> T) -> T {
-    job(&[&output::Json, &output::Uncovered(gaps), &output::Jenkinsfile])
+fn with_consumers<T>(gaps: &Gaps, status: Option<&Status>, job: impl FnOnce(&[&dyn Consumer]) -> T) -> T {
+    job(&[&output::Json, &output::Uncovered(gaps), &output::Jenkinsfile, &output::Report { gaps, status }])
 }
 
 impl Flags {
@@ -130,9 +133,12 @@ impl Flags {
     }
 
     /// Likewise, settings may name a database in which nothing is recorded yet.
+    fn db<'a>(&'a self, settings: &'a Settings) -> Option<&'a Path> {
+        self.db.as_deref().or(settings.db.as_deref().filter(|path| path.exists()))
+    }
+
     fn experience(&self, settings: &Settings) -> Result<Experience> {
-        let db = self.db.as_ref().or(settings.db.as_ref().filter(|path| path.exists()));
-        Ok(db.map(|db| store::results::experience(db)).transpose()?.unwrap_or_default())
+        Ok(self.db(settings).map(store::results::experience).transpose()?.unwrap_or_default())
     }
 
     fn options(&self, settings: &Settings) -> Options {

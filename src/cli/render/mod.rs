@@ -5,11 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use super::history::Database;
 use super::settings::Settings;
 use super::{Outcome, terminal};
 use crate::history::{RunState, Status};
-use crate::output::{self, Consumer, Csv, GitHub, GitLab, Jenkinsfile, Sheet, Template};
+use crate::output::{self, Consumer, Csv, GitHub, GitLab, Jenkinsfile, Report, Sheet, Template};
 use crate::plan::Plan;
+use crate::plan::gaps::Gaps;
 use crate::words::{counted, grouped};
 use crate::{Mistake, Result, files, store};
 
@@ -39,9 +41,8 @@ pub struct Render {
     /// Keep only the runs that failed, or that have no report yet
     #[arg(long, ignore_case = true)]
     only: Option<Only>,
-    /// The database of results, for --only and for a report [default for --only: `db` in rigplan.toml]
-    #[arg(long, value_name = "FILE.db")]
-    db: Option<PathBuf>,
+    #[command(flatten)]
+    database: Database,
     /// The build whose results count [default: the latest]
     #[arg(long, value_name = "NAME")]
     build: Option<String>,
@@ -61,6 +62,8 @@ enum Form {
     Gitlab,
     /// A GitHub Actions workflow
     Github,
+    /// The report; with --db, also results and suspects
+    Html,
     /// A build sheet for each machine, as a page to print
     Sheet,
     /// A row for each run
@@ -90,6 +93,9 @@ impl FromStr for Share {
 }
 
 pub fn run(Command::Render(render): Command) -> Result<Outcome> {
+    if render.to == Some(Form::Html) && (render.only.is_some() || render.part.is_some()) {
+        return Err(Mistake::new("a report shows the whole plan").help("drop --only and --part").into());
+    }
     let mut plan = Plan::read(&files::read_text(&render.plan)?)?;
     if matches!(render.to, Some(Form::Jenkins | Form::Gitlab | Form::Github)) {
         output::warnings(&plan).into_iter().for_each(terminal::warn);
@@ -104,34 +110,44 @@ pub fn run(Command::Render(render): Command) -> Result<Outcome> {
     if plan.runs().next().is_none() {
         terminal::warn("there are no such runs");
     }
-    match (render.to, render.json) {
-        (Some(Form::Sheet), true) => terminal::print_json(&Sheet::data(&plan)),
-        (Some(Form::Csv), true) => terminal::print_json(&Csv::data(&plan)),
-        (_, true) => terminal::print_json(&Template::context(&plan)?),
-        (Some(Form::Jenkins), _) => terminal::print(Jenkinsfile.render(&plan)?),
-        (Some(Form::Gitlab), _) => terminal::print(GitLab.render(&plan)?),
-        (Some(Form::Github), _) => terminal::print(GitHub.render(&plan)?),
-        (Some(Form::Sheet), _) => terminal::print(Sheet.render(&plan)?),
-        (Some(Form::Csv), _) => terminal::print(Csv.render(&plan)?),
-        (None, _) => {
-            let source = files::read_text(&render.template.expect("clap demands a form or a template"))?;
-            terminal::print(Template { file_name: String::new(), source }.render(&plan)?)
-        }
-    }?;
+    render.print(&plan, status.as_ref())?;
     Ok(Outcome::Done)
 }
 
 impl Render {
-    /// The results, if any flag asks for them.
+    /// The results: needed by --only and --build, and welcome in a report.
     fn status(&self, plan: &Plan) -> Result<Option<Status>> {
-        let db = match &self.db {
-            Some(db) => db.clone(),
-            None if self.only.is_none() && self.build.is_none() => return Ok(None),
-            None => Settings::load()?.db.ok_or_else(|| {
-                Mistake::new("no database of results is given").help("give --db FILE.db, or set `db` in rigplan.toml")
-            })?,
-        };
-        store::results::status(&db, plan, self.build.as_deref()).map(Some)
+        let needed = self.only.is_some() || self.build.is_some();
+        if !needed && self.to != Some(Form::Html) {
+            return Ok(None);
+        }
+        let mut settings = Settings::load()?;
+        // Settings may name a database in which nothing is recorded yet.
+        settings.db.take_if(|db| !needed && !db.exists());
+        match self.database.path(&settings) {
+            Err(_) if !needed => Ok(None),
+            db => store::results::status(db?, plan, self.build.as_deref()).map(Some),
+        }
+    }
+
+    fn print(&self, plan: &Plan, status: Option<&Status>) -> Result<()> {
+        let text = |consumer: &dyn Consumer| terminal::print(consumer.render(plan)?);
+        match (self.to, self.json) {
+            (Some(Form::Html), true) => terminal::print_json(&Report { gaps: &Gaps::new(plan)?, status }.data(plan)),
+            (Some(Form::Sheet), true) => terminal::print_json(&Sheet::data(plan)),
+            (Some(Form::Csv), true) => terminal::print_json(&Csv::data(plan)),
+            (_, true) => terminal::print_json(&Template::context(plan)?),
+            (Some(Form::Html), _) => text(&Report { gaps: &Gaps::new(plan)?, status }),
+            (Some(Form::Sheet), _) => text(&Sheet),
+            (Some(Form::Csv), _) => text(&Csv),
+            (Some(Form::Jenkins), _) => text(&Jenkinsfile),
+            (Some(Form::Gitlab), _) => text(&GitLab),
+            (Some(Form::Github), _) => text(&GitHub),
+            (None, _) => {
+                let source = files::read_text(self.template.as_ref().expect("clap demands a form or a template"))?;
+                text(&Template { file_name: String::new(), source })
+            }
+        }
     }
 }
 
