@@ -112,7 +112,7 @@ impl Draft<'_> {
         let spares = (0..space.sorts.all.len()).map(spares).collect_vec();
         let short = space.shortage(tuple, &spares)?;
         let in_use = |sort: usize| space.sorts.all[sort].units.iter().copied().find(|unit| used.contains(unit));
-        let names = short.into_iter().filter_map(in_use).map(|unit| &space.lab.units[unit].name).join(" and ");
+        let names = short.into_iter().filter_map(in_use).map(|unit| &space.lab.units[unit].name).join(", ");
         (!names.is_empty()).then_some(names)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::assert_says;
+use crate::common::{assert_says, project};
 use crate::lab::*;
 
 const AGAIN: &str = "--previous out/plan.json";
@@ -56,6 +56,30 @@ fn further_moves_go_where_they_gain() {
         assert!(covered(&next) >= least);
         least = covered(&next) + 1;
     }
+}
+
+#[test]
+fn one_move_revives_a_better_machine_that_spares_cannot_mend() {
+    let lab = lab("");
+    lab.write("lab/board.csv", "id,chipset\nB1,a\nB2,a\n");
+    lab.write("lab/cpu.csv", "id,arch\nC1,x\nC2,y\n");
+    lab.write("lab/disk.csv", "id,size\nD1,100\nD2,900\n");
+    let first = plan(&lab, "");
+    lab.write("first.json", lab.read("out/plan.json"));
+    let (name, ids) = machines(&first).into_iter().find(|(_, ids)| ids[2] == "D2").unwrap();
+    lab.write("lab/board.csv", format!("id,chipset\n{},a\n", if ids[0] == "B1" { "B2" } else { "B1" }));
+    let (stays, moves) = (plan(&lab, "--previous first.json"), plan(&lab, "--previous first.json --max-moves 1"));
+    assert_eq!(stays["changes"]["retired"], serde_json::json!([name]));
+    assert!(covered(&moves) > covered(&stays) && moved(&first, &moves) == 1);
+}
+
+#[test]
+fn a_plan_of_each_stored_format_opens_and_is_kept() {
+    let lab = lab("");
+    let stored = project("tests/plan/fixtures/format-1.json");
+    let old: Value = serde_json::from_str(&std::fs::read_to_string(&stored).unwrap()).unwrap();
+    let new = plan(&lab, &format!("--previous '{stored}'"));
+    assert_eq!((machines(&new), ids(&new, "")), (machines(&old), ids(&old, "")));
 }
 
 #[test]

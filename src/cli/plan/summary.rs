@@ -27,7 +27,13 @@ impl Display for Summary<'_> {
         self.machines(f)?;
         self.verdict(f)?;
         self.gaps(f)?;
-        self.0.changes.iter().try_for_each(|changes| moves(changes, f))
+        let Some(changes) = &self.0.changes else { return Ok(()) };
+        moves(changes, f)?;
+        let Plan { coverage, inputs, .. } = self.0;
+        if changes.kept_runs > 0 && inputs.options.max_moves.is_none() && coverage.bound > Some(coverage.covered) {
+            writeln!(f, "With --max-moves N, further parts may move or come into use")?;
+        }
+        Ok(())
     }
 }
 
@@ -62,12 +68,8 @@ impl Summary<'_> {
         let is_limited = options.max_machines.or(options.max_runs).is_some() || options.max_hours.is_some();
         let means = if is_limited { "these parts and budgets" } else { "these parts" };
         if let Some(bound) = bound {
-            let share = percent(covered, bound);
-            writeln!(
-                f,
-                "That is at least {share} of the best possible: no plan from {means} covers over {}",
-                grouped(bound)
-            )?;
+            let (share, most) = (percent(covered, bound), grouped(bound));
+            writeln!(f, "That is at least {share} of the best possible: no plan from {means} covers more than {most}")?;
         }
         match plan.spare.len() {
             0 => writeln!(f, "No spare parts"),

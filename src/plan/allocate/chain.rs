@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::floor::NONE;
+use super::floor::{Floor, NONE};
 use super::trial::Trial;
 
 /// The most machines in a chain.
@@ -39,6 +39,7 @@ impl Chain<'_> {
                 self.heal(true)?;
                 self.swap().map(|()| false)?
             }
+            40..44 if !terms.unsettled.is_empty() => self.revive().map(|()| true)?,
             _ if merit.machines == 0 => self.add().map(|()| true)?,
             _ => self.swap().map(|()| false)?,
         };
@@ -86,11 +87,22 @@ impl Chain<'_> {
         let sorts = self.witnesses[at].choose(&mut self.rng).filter(|_| self.trial.holders[at] == 0)?;
         let (machine, salt) = (self.make_room()?, self.rng.random::<u32>() as usize | 1);
         let frozen = &self.trial.terms.frozen;
-        let dislike = |floor: &super::floor::Floor, _, unit: usize| match floor.owner(unit) {
+        let dislike = |floor: &Floor, _, unit: usize| match floor.owner(unit) {
             None => Some(0),
             Some(owner) => (!frozen[owner]).then_some(1 + unit.wrapping_mul(salt) % 251),
         };
         self.trial.floor.realise(machine, sorts, dislike).then_some(())
+    }
+
+    /// Starts from what is left of a machine that spares could not mend.
+    fn revive(&mut self) -> Option<()> {
+        let (floor, terms) = (&mut self.trial.floor, self.trial.terms);
+        let machine = *terms.unsettled.choose(&mut self.rng)?;
+        floor.dismantle(machine);
+        let is_free = |unit: usize| unit != NONE && floor.outward(unit).all(|unit| floor.owner(unit).is_none());
+        let units = terms.today[floor.places(machine)].iter().map(|&unit| if is_free(unit) { unit } else { NONE });
+        floor.lay_out(machine, &Vec::from_iter(units));
+        Some(())
     }
 
     /// Puts a changed machine back as it was, and so on with those that this takes parts from.

@@ -70,6 +70,11 @@ impl<'a> Floor<'a> {
         &self.at[self.places(machine)]
     }
 
+    /// A unit, its host, and so on.
+    pub fn outward(&self, unit: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(unit), |&unit| Some(self.items[unit].host).filter(|&host| host != NONE))
+    }
+
     /// The machine that has `unit`.
     pub fn owner(&self, unit: usize) -> Option<usize> {
         Some(self.items[unit].place).filter(|&place| place != NONE).map(|place| place / self.slots)

@@ -68,15 +68,7 @@ impl Homes {
     pub fn settle(&self, floor: &mut Floor, rng: &mut Pcg64Mcg) {
         // Every home first takes what it has, so that no other is mended with that.
         for (machine, home) in self.all.iter().enumerate() {
-            let hosted = |unit: usize| {
-                let mut outward = std::iter::successors(Some(unit), |&unit| floor.space.lab.units[unit].host);
-                outward.all(|unit| home.build.contains(&Some(unit)))
-            };
-            let unit = |(slot, unit): (usize, &Option<usize>)| match *unit {
-                None if home.intact => floor.emptiness(slot),
-                unit => unit.filter(|&unit| hosted(unit)).unwrap_or(NONE),
-            };
-            floor.lay_out(machine, &home.build.iter().enumerate().map(unit).collect_vec());
+            floor.lay_out(machine, &home.remains(floor));
             floor.keep();
         }
         let mut broken = self.all.iter().positions(|home| !home.intact).collect_vec();
@@ -88,6 +80,16 @@ impl Homes {
 }
 
 impl Home {
+    /// What is left in each of its slots. A built-in unit goes with its host.
+    pub(super) fn remains(&self, floor: &Floor) -> Vec<usize> {
+        let hosted = |&unit: &usize| floor.outward(unit).all(|unit| self.build.contains(&Some(unit)));
+        let unit = |(slot, unit): (usize, &Option<usize>)| match *unit {
+            None if self.intact => floor.emptiness(slot),
+            unit => unit.filter(hosted).unwrap_or(NONE),
+        };
+        self.build.iter().enumerate().map(unit).collect()
+    }
+
     fn planned(space: &Space, machine: &Machine, units: &FxHashMap<&str, usize>) -> Home {
         // A part's name gains or loses `#1` when its quantity changes.
         let named = |id: &String| {
@@ -148,9 +150,9 @@ impl Home {
             None if sorts.all[sort].units.is_empty() => Some(0),
             _ => Some(if own.contains(&sort) { 1 } else { 2 }),
         };
-        // With none of its own parts left, it would be another machine.
-        let budgets = 0..2 * floor.slots - usize::from(floor.slots > 1) + usize::from(floor.slots == 1);
-        let found = budgets.into_iter().find_map(|budget| floor.find(cost, budget, |_| true, rng));
+        // Of several parts, it keeps at least one: else it would be another machine.
+        let most = (2 * floor.slots - 1).max(2);
+        let found = (0..=most).find_map(|budget| floor.find(cost, budget, |_| true, rng));
         let dislike = |floor: &Floor, slot: usize, unit: usize| {
             let elsewhere = self.build.contains(&Some(unit));
             let rank = if elsewhere { 3 } else { 2 - usize::from(self.units.contains(&unit)) };

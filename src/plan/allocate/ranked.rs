@@ -18,7 +18,7 @@ pub fn candidates(floor: &Floor, generator: &dyn Generator, search: &Search) -> 
     let conditions = [columns.fit(), columns.hosts(), columns.rules(space)].concat();
     let sizes = columns.units.iter().map(Vec::len).collect_vec();
     let problem = Problem::new(&sizes, conditions, space.inputs.options.base_strength.min(sizes.len()));
-    let suite = generator.generate(&problem, &Search { effort: Effort::Quick, watcher: &(), ..*search })?;
+    let suite = generator.generate(&problem, &Search { effort: Effort::Quick, ..*search })?;
     let units = |row: &Row| columns.units.iter().zip(row).map(|(units, &cell)| units[usize::from(cell)]).collect();
     Ok(suite.rows.iter().map(units).collect())
 }

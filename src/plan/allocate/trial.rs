@@ -40,6 +40,10 @@ pub struct Terms<'a> {
     pub frozen: Vec<bool>,
     /// The unit in each place once the homes are settled.
     pub origin: Vec<usize>,
+    /// The unit that is in each place today, also in homes that could not be settled.
+    pub today: Vec<usize>,
+    /// Those homes.
+    pub unsettled: Vec<usize>,
     /// For each place, whether it has to be filled anyway, so that filling it from the shelf is no move.
     open: Vec<bool>,
     /// For each unit, whether it is in use in its home.
@@ -59,6 +63,7 @@ impl<'a> Terms<'a> {
             _ => !homes.binding,
         };
         let open = floor.at.iter().enumerate().map(is_open).collect_vec();
+        let today = homes.all.iter().flat_map(|home| home.remains(floor));
         let is_pinned = |machine: usize| homes.all.get(machine).is_some_and(|home| home.pinned);
         Terms {
             scale: Scale::new(space, most_machines),
@@ -67,6 +72,8 @@ impl<'a> Terms<'a> {
             most_moves: space.inputs.options.max_moves.unwrap_or(if homes.binding { 0 } else { usize::MAX }),
             frozen: (0..floor.at.len() / floor.slots).map(is_pinned).collect(),
             origin: floor.at.clone(),
+            today: today.pad_using(floor.at.len(), |_| NONE).collect(),
+            unsettled: (0..homes.all.len()).filter(|&machine| floor.machine(machine)[0] == NONE).collect(),
             settled: floor.items.iter().map(|item| item.place != NONE && !open[item.place]).collect(),
             open,
             binding: homes.binding,
@@ -97,7 +104,7 @@ impl<'a> Terms<'a> {
         let is_move = |&place: &usize| {
             let (unit, origin) = (floor.at[place], self.origin[place]);
             let stays_empty = origin == NONE && !floor.is_real(unit);
-            unit != origin && !stays_empty && (self.settled[unit] || !self.open[place])
+            unit != origin && unit != self.today[place] && !stays_empty && (self.settled[unit] || !self.open[place])
         };
         places.filter(is_move).count()
     }

@@ -7,7 +7,10 @@ use super::{Bench, Job, rows};
 use crate::logic::Judge;
 use crate::model::{BLANK, Cell, Row};
 use crate::plan::space::Space;
-use crate::suite;
+use crate::suite::{self, Problem};
+
+/// Later rounds of spreading gain little.
+const ROUNDS: usize = 3;
 
 /// How many of the least busy machines, and of the setups of each, a run is tried on.
 const TRIES: usize = 8;
@@ -54,9 +57,29 @@ impl Bench<'_> {
         loads
     }
 
-    /// A run keeps the cells that coverage needs. Those with the least choice of machine are placed first.
+    /// Relieves the busiest machines, for as long as that helps.
     pub(super) fn spread(&self, mut jobs: Vec<Job>) -> Vec<Job> {
-        let (problem, mut needs) = (self.problem(&jobs), rows(&jobs));
+        let strain = |loads: &[Load]| {
+            let minutes = || loads.iter().map(|load| load.minutes);
+            (minutes().fold(0.0, f64::max), minutes().map(|minutes| minutes * minutes).sum::<f64>())
+        };
+        for _ in 0..ROUNDS {
+            // Where two runs share a tuple, the later one is freed of it.
+            let (loads, seeds) = (self.loads(&jobs), jobs.partition_point(|job| job.seed.is_some()));
+            jobs[seeds..].sort_by(|a, b| loads[a.rig].minutes.total_cmp(&loads[b.rig].minutes));
+            let next = self.placed_anew(jobs.clone());
+            if strain(&self.loads(&next)) >= strain(&loads) {
+                break;
+            }
+            jobs = next;
+        }
+        jobs
+    }
+
+    /// A run keeps the cells that coverage needs. Those with the least choice of machine are placed first.
+    fn placed_anew(&self, mut jobs: Vec<Job>) -> Vec<Job> {
+        // Without conditions every needless cell is blanked: the judge refills them validly.
+        let (problem, mut needs) = (Problem { conditions: Vec::new(), ..self.problem(&jobs) }, rows(&jobs));
         suite::blank_needless(&problem, &mut needs);
         let suitable = |need: &Row| {
             let suits = |cells: &Row| cells.iter().zip(need).all(|(&cell, &wanted)| wanted == BLANK || cell == wanted);
