@@ -39,6 +39,9 @@ pub fn diagram(sizes: &[usize], parameters: &[usize], rules: &[Rule]) -> Option<
 
 /// An order that finishes rules soon after starting them, which keeps a diagram narrow.
 fn closely_tied(parameters: &[usize], rules: &[Rule]) -> Vec<usize> {
+    if parameters.len() <= 3 {
+        return parameters.to_vec();
+    }
     let naming = naming(rules);
     let mut pull = vec![0; naming.len()];
     for rule in rules.iter().filter(|rule| matches!(rule.condition, Condition::Table(..))) {

@@ -1,6 +1,7 @@
 //! A multi-valued decision diagram: each path to the true end is a set of valid rows.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::model::{BLANK, Cell};
 
@@ -24,7 +25,7 @@ pub struct Diagram {
     /// Words of a bitset of nodes, so that a search passes over 64 visited children at once.
     spreads: Vec<(u32, u64)>,
     /// For each parameter, the nodes of its level.
-    levels: Vec<[NodeId; 2]>,
+    levels: FxHashMap<usize, [NodeId; 2]>,
     root: NodeId,
 }
 
@@ -62,12 +63,11 @@ impl Diagram {
             nodes: vec![Node::default(); 2],
             edges: Vec::new(),
             spreads: Vec::new(),
-            levels: Vec::new(),
+            levels: FxHashMap::default(),
             root,
         };
         for (parameter, nodes) in levels {
-            diagram.levels.resize(diagram.levels.len().max(parameter + 1), [0; 2]);
-            diagram.levels[parameter] = [0, nodes.len()].map(|offset| (diagram.nodes.len() + offset) as NodeId);
+            diagram.levels.insert(parameter, [0, nodes.len()].map(|offset| (diagram.nodes.len() + offset) as NodeId));
             for children in nodes {
                 let (edges, spread) = (diagram.edges.len() as u32, diagram.spreads.len() as u32);
                 let words = children
@@ -126,7 +126,7 @@ impl Diagram {
         visits.reset(self.nodes.len());
         visits.alive.clone_from(&visits.seen);
         allowed.fill(false);
-        if self.approach(self.root, fixed, self.levels[parameter], allowed, visits) {
+        if self.approach(self.root, fixed, self.levels[&parameter], allowed, visits) {
             allowed.fill(true);
         }
     }

@@ -29,7 +29,7 @@ pub struct Judge<'a> {
     /// A blank row and a valid one, for questions that bring none.
     blank: Row,
     witness: Row,
-    before: Vec<Cell>,
+    before: Vec<(usize, Cell)>,
     work: u64,
 }
 
@@ -78,9 +78,10 @@ impl<'a> Judge<'a> {
             };
             let together = values[index..].iter().filter(|value| component_of[value.0] == Some(component));
             self.before.clear();
-            self.before.extend(together.clone().map(|&(parameter, cell)| mem::replace(&mut row[parameter], cell)));
+            self.before.extend(together.map(|&(parameter, cell)| (parameter, mem::replace(&mut row[parameter], cell))));
             if !self.mend(component, Some(&values[index..]), fixed, row, care) {
-                together.zip(&self.before).for_each(|(value, &before)| row[value.0] = before);
+                // Backwards, since a value may be given twice.
+                self.before.iter().rev().for_each(|&(parameter, before)| row[parameter] = before);
                 return false;
             }
         }

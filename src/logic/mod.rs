@@ -20,6 +20,7 @@ mod tests;
 pub use clash::clash;
 pub(crate) use judge::Care;
 pub use judge::Judge;
+pub(crate) use spans::Test;
 
 use crate::model::{BLANK, Condition, Row};
 use component::Component;

@@ -1,4 +1,4 @@
-//! Searches wide ranges of numbers by halving them, and drops each half that cannot satisfy a rule.
+//! Searches wide ranges of numbers by halving the widest, and drops each half that cannot satisfy a rule.
 //!
 //! On sums and products, bounds tell at once what a solver would work out bit by bit.
 
@@ -11,10 +11,10 @@ use super::component::Rule;
 use super::spans::{Span, Test};
 use crate::model::{BLANK, Cell};
 
-/// One attempt ends after so many looks at a rule. A search that went wrong early seldom recovers.
-const LOOKS_PER_ATTEMPT: u64 = 400;
-/// After so many attempts, each a little longer, the solver is the faster way.
-const MOST_ATTEMPTS: u64 = 40;
+/// How many looks at a rule each attempt may take. A search that went wrong early seldom recovers,
+/// so it starts again elsewhere. After the last attempt, the solver is the faster way.
+const CHEAP_ATTEMPTS: &[u64] = &[400];
+const EXACT_ATTEMPTS: &[u64] = &[400, 400, 2_000, 20_000, 2_000_000];
 
 /// One search over a component's parameters.
 pub struct Ranges<'a> {
@@ -22,6 +22,11 @@ pub struct Ranges<'a> {
     tests: &'a [Test],
     naming: &'a [Vec<usize>],
     spans: Vec<Span<Cell>>,
+    /// The parameters that were given no value.
+    open: Vec<usize>,
+    /// Whether each rule holds throughout the spans, and those that do, latest last.
+    is_settled: Vec<bool>,
+    settled: Vec<usize>,
     /// How many times a rule was judged.
     pub looks: u64,
     most_looks: u64,
@@ -41,6 +46,9 @@ impl<'a> Ranges<'a> {
             tests,
             naming,
             spans: fixed.iter().zip(sizes).map(span).collect(),
+            open: naming.iter().zip(fixed).positions(|(rules, &cell)| !rules.is_empty() && cell == BLANK).collect(),
+            is_settled: vec![false; rules.len()],
+            settled: Vec::with_capacity(rules.len()),
             looks: 0,
             most_looks: u64::MAX,
         }
@@ -49,98 +57,91 @@ impl<'a> Ranges<'a> {
     /// Whether `row` can be made valid within the spans, if that can be told in time.
     /// Unless the answer is yes, the row is left as it was.
     pub fn mend(&mut self, row: &mut [Cell], care: Care) -> Option<bool> {
-        if self.tests.iter().any(|test| test.verdict(&self.spans) == Some(false)) {
+        if !(0..self.rules.len()).all(|rule| self.may_hold(rule)) {
             return Some(false);
         }
-        let (mut start, mut rng) = (row.to_vec(), Pcg64Mcg::seed_from_u64(0));
-        for attempt in 1..=if care == Care::Cheap { 2 } else { MOST_ATTEMPTS } {
-            self.most_looks = self.looks + attempt * LOOKS_PER_ATTEMPT;
-            if self.search(&mut start) {
-                row.copy_from_slice(&start);
+        let (mut near, mut rng) = (row.to_vec(), Pcg64Mcg::seed_from_u64(0));
+        for looks in if care == Care::Cheap { CHEAP_ATTEMPTS } else { EXACT_ATTEMPTS } {
+            self.most_looks = self.looks + looks;
+            if self.search(&near, row) {
                 return Some(true);
             }
             if self.looks <= self.most_looks {
                 return Some(false);
             }
-            // Start elsewhere: at the low ends, which suits budgets, then at random.
-            for (parameter, &[low, high]) in
-                self.spans.iter().enumerate().filter(|(parameter, _)| self.is_named(*parameter))
-            {
-                start[parameter] = if attempt == 1 { low } else { rng.random_range(low..=high) };
+            for &parameter in &self.open {
+                near[parameter] = rng.random_range(self.spans[parameter][0]..=self.spans[parameter][1]);
             }
         }
         None
     }
 
-    fn search(&mut self, row: &mut [Cell]) -> bool {
-        let Some(parameter) = self.next() else {
-            // Bounds leave a division by zero undecided, so the last word is an evaluation.
-            let found = self
-                .spans
-                .iter()
-                .zip(&*row)
-                .enumerate()
-                .map(|(at, (span, &cell))| if self.is_named(at) { span[0] } else { cell })
-                .collect_vec();
-            let valid = self.rules.iter().all(|rule| rule.condition.holds(&found));
-            return valid.then(|| row.copy_from_slice(&found)).is_some();
+    /// Looks for valid cells within the spans, close to `near`, and writes them to `row`.
+    fn search(&mut self, near: &[Cell], row: &mut [Cell]) -> bool {
+        let width = |parameter: usize| self.spans[parameter][1] - self.spans[parameter][0];
+        let matters = |&parameter: &usize| {
+            width(parameter) > 0 && self.naming[parameter].iter().any(|&rule| !self.is_settled[rule])
         };
-        let (whole, preferred) = (self.spans[parameter], row[parameter]);
-        let found = self.halve(parameter, [preferred; 2], preferred, &mut |ranges, _| ranges.search(row))
-            || self.halve(parameter, whole, preferred, &mut |ranges, cell| cell != preferred && ranges.search(row));
-        self.spans[parameter] = whole;
-        found
-    }
-
-    /// An open parameter of the rule that has the fewest, since that fails soonest.
-    fn next(&self) -> Option<usize> {
-        let open = |rule: &'a Rule| {
-            rule.parameters.iter().copied().filter(|&parameter| self.spans[parameter][0] < self.spans[parameter][1])
-        };
-        self.rules.iter().filter_map(|rule| Some((open(rule).count(), open(rule).next()?))).min().map(|fewest| fewest.1)
+        if let Some(widest) = self.open.iter().copied().filter(matters).max_by_key(|&parameter| width(parameter)) {
+            return self.halve(widest, near[widest], |ranges| ranges.search(near, row));
+        }
+        let found = near.iter().zip(&self.spans).map(|(&cell, &[low, high])| cell.clamp(low, high)).collect_vec();
+        // Bounds leave a division by zero undecided, so the last word is an evaluation.
+        let valid =
+            self.rules.iter().zip(&self.is_settled).all(|(rule, &settled)| settled || rule.condition.holds(&found));
+        if valid {
+            self.open.iter().for_each(|&parameter| row[parameter] = found[parameter]);
+        }
+        valid
     }
 
     /// Marks the values of `parameter` from the first to the last that bounds do not rule out.
     pub fn options(&mut self, parameter: usize, allowed: &mut [bool]) {
-        let (whole, mut ends) = (self.spans[parameter], Vec::new());
-        for near in whole {
-            self.halve(parameter, whole, near, &mut |_, cell| {
-                ends.push(usize::from(cell));
-                true
+        allowed.fill(false);
+        if let [Some(first), Some(last)] = self.spans[parameter].map(|end| self.nearest(parameter, end)) {
+            allowed[usize::from(first)..=usize::from(last)].fill(true);
+        }
+    }
+
+    fn nearest(&mut self, parameter: usize, end: Cell) -> Option<Cell> {
+        let [low, high] = self.spans[parameter];
+        let mut found = (low == high).then_some(low);
+        if found.is_none() {
+            self.halve(parameter, end, |ranges| {
+                found = ranges.nearest(parameter, end);
+                found.is_some()
             });
         }
-        allowed.fill(false);
-        if let [first, last] = ends[..] {
-            allowed[first..=last].fill(true);
-        }
+        found
     }
 
-    /// Offers `accept` each value in `span` that may satisfy the rules, nearer halves first, until it takes one.
-    fn halve(
-        &mut self,
-        parameter: usize,
-        span: Span<Cell>,
-        near: Cell,
-        accept: &mut dyn FnMut(&mut Self, Cell) -> bool,
-    ) -> bool {
-        self.spans[parameter] = span;
-        self.looks += self.naming[parameter].len() as u64;
-        if self.looks > self.most_looks
-            || self.naming[parameter].iter().any(|&rule| self.tests[rule].verdict(&self.spans) == Some(false))
-        {
-            return false;
-        }
-        let [low, high] = span;
-        if low == high {
-            return accept(self, low);
-        }
-        let middle = low.midpoint(high);
-        let mut halves = [[low, middle], [middle + 1, high]];
-        halves.rotate_left(usize::from(near > middle));
-        halves.into_iter().any(|half| self.halve(parameter, half, near, accept))
+    /// Tries `within` on each half of a span that may satisfy the rules, the nearer first, until it succeeds.
+    #[inline]
+    fn halve(&mut self, parameter: usize, near: Cell, mut within: impl FnMut(&mut Self) -> bool) -> bool {
+        let (whole, settled, naming) = (self.spans[parameter], self.settled.len(), &self.naming[parameter]);
+        let middle = whole[0].midpoint(whole[1]);
+        let (lower, upper) = ([whole[0], middle], [middle + 1, whole[1]]);
+        let found = if near > middle { [upper, lower] } else { [lower, upper] }.into_iter().any(|half| {
+            self.spans[parameter] = half;
+            let found = self.looks <= self.most_looks && naming.iter().all(|&rule| self.may_hold(rule)) && within(self);
+            self.settled.drain(settled..).for_each(|rule| self.is_settled[rule] = false);
+            found
+        });
+        self.spans[parameter] = whole;
+        found
     }
 
-    fn is_named(&self, parameter: usize) -> bool {
-        self.naming.get(parameter).is_some_and(|rules| !rules.is_empty())
+    #[inline]
+    fn may_hold(&mut self, rule: usize) -> bool {
+        if self.is_settled[rule] {
+            return true;
+        }
+        self.looks += 1;
+        let verdict = self.tests[rule].verdict(&self.spans);
+        if verdict == Some(true) {
+            self.is_settled[rule] = true;
+            self.settled.push(rule);
+        }
+        verdict != Some(false)
     }
 }

@@ -100,7 +100,7 @@ impl Lookup {
         Lookup::new(self.parameter, self.numbers.iter().map(|number| number * factor).collect())
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, spans: &[Span<Cell>]) -> Span<i64> {
         let [low, high] = spans[self.parameter];
         let (one, other) = (self.numbers[usize::from(low)], self.numbers[usize::from(high)]);
@@ -146,12 +146,17 @@ impl Bound {
     fn span(&self, spans: &[Span<Cell>]) -> Option<Span<i64>> {
         match self {
             Bound::Sum(constant, lookups) => {
-                let parts = lookups.iter().map(|lookup| lookup.span(spans));
-                Some(parts.fold([*constant; 2], |[low, high], [a, b]| [low + a, high + b]))
+                let mut sum = [*constant; 2];
+                for lookup in lookups {
+                    let [low, high] = lookup.span(spans);
+                    sum = [sum[0] + low, sum[1] + high];
+                }
+                Some(sum)
             }
             Bound::Compute(left, operator, right) => {
                 let ([a, b], [c, d]) = (left.span(spans)?, right.span(spans)?);
                 match operator {
+                    Operator::Multiply if a >= 0 && c >= 0 => Some([a.checked_mul(c)?, b.checked_mul(d)?]),
                     Operator::Divide | Operator::Remainder if c <= 0 && 0 <= d => None,
                     Operator::Remainder if a < b || c < d => {
                         let most = c.saturating_abs().max(d.saturating_abs());

@@ -40,10 +40,11 @@ fn both_forms_complete_exactly_the_rows_that_can_be() {
             for _ in 0..30 {
                 let (fixed, preferred) = (partial_row(rng, sizes, 0.5), partial_row(rng, sizes, 1.0));
                 let tuple = fixed.iter().copied().enumerate().filter(|given| given.1 != BLANK).collect_vec();
+                let twice = judge.allows_tuple(&tuple.repeat(2));
                 let possible = valid.iter().any(|row| fits(row, &fixed));
                 assert_eq!(
-                    (judge.allows(&fixed), judge.allows_tuple(&tuple)),
-                    (possible, possible),
+                    [twice, judge.allows(&fixed), judge.allows_tuple(&tuple)],
+                    [possible; 3],
                     "{conditions:?} {fixed:?}"
                 );
                 for parameter in fixed.iter().positions(|&cell| cell == BLANK).filter(|_| possible) {

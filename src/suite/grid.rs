@@ -10,8 +10,8 @@ use fearless_simd::{Level, dispatch, u64x8};
 use fearless_simd_macros::simd;
 use itertools::Itertools;
 
-use super::Problem;
 use super::layout::{Layout, below, clear, ones, set};
+use super::{Problem, size};
 use crate::model::{BLANK, Cell, Row};
 
 /// The highest strength at which rows are improved after construction.
@@ -85,9 +85,12 @@ impl Index<(usize, Cell)> for Grid {
 }
 
 impl Grid {
-    /// `None` if some group is too strong to be searched.
+    /// `None` if the problem is too strong or too large to be searched.
     pub fn new(problem: &Problem, rows: &[Row]) -> Option<Grid> {
         let layouts = Layout::all(&problem.columns, &problem.groups);
+        if layouts.iter().any(|layout| layout.strength > MOST_STRENGTH) || !size::is_searchable(problem, rows.len()) {
+            return None;
+        }
         let mut memberships = vec![Vec::new(); problem.columns.len()];
         for (index, layout) in layouts.iter().enumerate() {
             layout.parameters.iter().for_each(|&parameter| memberships[parameter].push(index));
@@ -107,7 +110,7 @@ impl Grid {
         for (index, row) in rows.iter().enumerate() {
             row.iter().enumerate().for_each(|(parameter, &cell)| grid.set(index, parameter, cell));
         }
-        grid.layouts.iter().all(|layout| layout.strength <= MOST_STRENGTH).then_some(grid)
+        Some(grid)
     }
 
     pub fn layouts(&self) -> &[Layout] {

@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::drafts::Drafts;
 use super::layout::Layout;
-use super::{Generator, Problem, Search, Suite, best_first, bound, check_size, construct, shrink};
+use super::{Generator, Problem, Search, Suite, best_first, bound, check_size, construct, shrink, size};
 use crate::logic::Logic;
 use crate::model::{BLANK, Row};
 use crate::{Error, Mistake, Result};
@@ -25,7 +25,9 @@ use crate::{Error, Mistake, Result};
 pub struct Ipog;
 
 impl Generator for Ipog {
-    fn generate(&self, problem: &Problem, search: &Search) -> Result<Suite> {
+    fn generate(&self, asked: &Problem, search: &Search) -> Result<Suite> {
+        let reduced = without_constants(asked);
+        let problem = reduced.as_ref().unwrap_or(asked);
         check_size(problem)?;
         let logic = problem.logic();
         let rng = &mut Pcg64Mcg::seed_from_u64(search.seed);
@@ -41,9 +43,27 @@ impl Generator for Ipog {
         if rows.len() > lower_bound && !search.watcher.interrupted() {
             rows = shrink::shrink(problem, &logic, rows, lower_bound, search, rng);
         }
-        let order = best_first(problem, &rows, problem.seeds.len());
+        // Tuples with constants count for the order, unless there are so many that they would be all the work.
+        let counted = if size::tuples(asked) <= 10 * size::tuples(problem) + 10_000_000 { asked } else { problem };
+        let order = best_first(counted, &rows, problem.seeds.len());
         Ok(Suite { rows: order.into_iter().map(|(index, _)| std::mem::take(&mut rows[index])).collect(), lower_bound })
     }
+}
+
+/// The same problem with parameters of one value left out of its groups, if it has any.
+/// Rows that cover the other parameters cover those too, and they would multiply the tuples.
+fn without_constants(problem: &Problem) -> Option<Problem> {
+    let mut reduced = problem.columns.iter().any(|column| column.size == 1).then(|| problem.clone())?;
+    let column = |parameter: &usize| &problem.columns[*parameter];
+    // Beside a value that does not count, a short tuple need not be part of a longer one.
+    for group in reduced
+        .groups
+        .iter_mut()
+        .filter(|group| group.parameters.iter().map(column).all(|column| column.counted == column.size))
+    {
+        group.parameters.retain(|parameter| column(parameter).size > 1);
+    }
+    Some(reduced)
 }
 
 fn construct(

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::layout::{Layout, ones, products, worth};
 use super::table::{Meeting, Table};
 use super::tally::Tally;
-use super::{Column, Problem, gains};
+use super::{Column, Problem, gains, size};
 use crate::model::{Cell, Row};
 
 /// Ordering takes time in the square of the rows, so more than this many keep their order.
@@ -18,7 +18,7 @@ pub const MOST_ORDERED_ROWS: usize = 200_000;
 /// Orders `rows`: the first `kept` stay, then comes each time the row that adds most.
 /// Gives each row's position in `rows` and the (weighted) tuples that it adds.
 pub fn best_first(problem: &Problem, rows: &[Row], kept: usize) -> Vec<(usize, u64)> {
-    if rows.len() > MOST_ORDERED_ROWS {
+    if rows.len() > MOST_ORDERED_ROWS || !size::is_searchable(problem, rows.len()) {
         return gains(problem, rows).into_iter().enumerate().collect();
     }
     let layouts = Layout::all(&problem.columns, &problem.groups);

@@ -18,6 +18,7 @@ pub struct Table<'a> {
     lanes: usize,
     /// `above[r][p]` counts the tuples of `r` values at positions past `p`. Those come first in
     /// the numbering, so it is also the number of the first tuple whose lowest position is `p`.
+    /// Only tuples that leave room below them for the rest of a middle and a tail are numbered.
     above: Vec<Vec<usize>>,
     /// Runs of blocks whose middles have the same lowest position, highest position first.
     shelves: Vec<Shelf>,
@@ -65,10 +66,11 @@ impl<'a> Table<'a> {
         let size = layout.sizes[position];
         let lanes = if size < 8 { size.next_power_of_two() } else { size.next_multiple_of(8) };
         let mut above = vec![vec![1; position]];
-        for _ in 3..layout.strength {
+        for length in 1..layout.strength.saturating_sub(2) {
             let mut counts = vec![0; position];
             for at in (1..position).rev() {
-                counts[at - 1] = counts[at] + layout.sizes[at] * above[above.len() - 1][at];
+                let has_room = at + length + 1 >= layout.strength;
+                counts[at - 1] = counts[at] + if has_room { layout.sizes[at] * above[length - 1][at] } else { 0 };
             }
             above.push(counts);
         }
@@ -144,12 +146,13 @@ impl<'a> Table<'a> {
             return runs.push((tails.len(), 1));
         }
         // The tuples whose lowest position is p are those above p, one shorter, each with p's value.
-        for [shorter, own] in self.above.array_windows() {
+        for ([shorter, own], length) in self.above.array_windows().zip(1..) {
             let mut count = 0;
             for Present { position, cell, above } in present.iter_mut() {
                 let first = own[*position] + *cell * shorter[*position];
-                append(simd, longer, count, blocks, *above, first, 1);
-                (*above, count) = (count, count + *above);
+                let added = if *position + length + 1 >= layout.strength { *above } else { 0 };
+                append(simd, longer, count, blocks, added, first, 1);
+                (*above, count) = (count, count + added);
             }
             std::mem::swap(blocks, longer);
         }

@@ -119,6 +119,23 @@ fn wide_models_are_covered_at_each_strength() {
 }
 
 #[test]
+fn constants_and_full_strength_cost_little() {
+    let rows = |sizes: &[usize], strength| {
+        Ipog.generate(&Problem::new(sizes, Vec::new(), strength), &Search::default()).unwrap().rows.len()
+    };
+    assert_eq!(rows(&[vec![3, 3, 3, 2], vec![1; 200]].concat(), 6), 54);
+    assert_eq!(rows(&[2; 12], 12), 4096);
+}
+
+#[test]
+fn jobs_that_would_not_fit_in_memory_are_refused() {
+    for (sizes, strength) in [(vec![65_000, 150, 2], 2), (vec![2; 24], 13), (vec![2; 300], 5), (vec![200; 4], 4)] {
+        let error = check_size(&Problem::new(&sizes, Vec::new(), strength)).unwrap_err().to_string();
+        assert!(error.contains("too large") && error.contains("lower strength"), "{error}");
+    }
+}
+
+#[test]
 fn no_suite_beats_the_lower_bound() {
     for_problems(600, |_, problem, valid| {
         if (1..=14).contains(&valid.len()) && problem.seeds.is_empty() {
@@ -216,4 +233,12 @@ fn threads_do_not_change_the_suite() {
         pool.install(|| Ipog.generate(&problem, &Search { seed: 7, ..Search::default() }).unwrap())
     };
     assert_eq!(generate(1), generate(3));
+}
+
+#[test]
+fn tables_that_are_split_among_cores_lose_no_tuple() {
+    let problem = Problem::new(&[2; 23], Vec::new(), 6);
+    assert!(construct::is_wide(&layout::Layout::new(&problem.columns, &problem.groups[0])));
+    let rows = Ipog.generate(&problem, &Search { effort: Effort::Quick, ..Search::default() }).unwrap().rows;
+    assert_eq!(u128::from(covered(&problem.columns, &problem.groups[0], &rows)), size::tuples(&problem));
 }
