@@ -1,53 +1,85 @@
 //! Suites as rigplan, ACTS, PICT and spreadsheets write them.
 
+use std::path::Path;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use super::table::Table;
-use crate::model::{Line, Listing, Model};
+use super::table::{self, Record, Table};
+use super::workbook;
+use crate::model::{Listing, Model};
 use crate::words::{first_few, fold};
-use crate::{Mistake, Result, Source};
+use crate::{Mistake, Result, Source, files};
+
+/// The suite in a file: one that [`read`] knows, or the first sheet of a workbook that names a parameter.
+pub fn load(path: &Path, model: &Model) -> Result<Listing> {
+    if !workbook::is_named_so(path) {
+        return read(&files::read_text(path)?, model);
+    }
+    let weight = weight(model);
+    let sheets = workbook::read(path)?.into_iter().filter(|sheet| !sheet.hidden).map(|sheet| sheet.rows);
+    let rows = sheets.find_or_first(|rows| rows.iter().flat_map(|row| &row.cells).any(|cell| weight(cell) > 0));
+    let name = path.display().to_string();
+    listing(&name, &table(&name, rows.unwrap_or_default(), model)?, model)
+}
 
 /// The rows of a table, a JSON array, or the `nist` layout of ACTS, matched to `model`.
 pub fn read(source: &Source, model: &Model) -> Result<Listing> {
     let text = source.text.trim_start_matches('\u{feff}').trim_start();
     let is_json = text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['[', '{', ']']));
-    let lines = match () {
-        () if is_json => tabulate(json(source, text)?),
+    let rows = match () {
+        () if is_json => json(source, text)?,
         () if text.lines().take(100).any(starts_configuration) => tabulate(configurations(&source.text)),
-        () => table(source, model)?,
+        () => table(&source.name, table::split(source, weight(model))?, model)?,
     };
-    if lines.is_empty() {
-        return Ok(Listing { file: source.name.clone(), ..Listing::default() });
-    }
-    Listing::new(model, &source.name, &lines).ok_or_else(|| {
+    listing(&source.name, &rows, model)
+}
+
+fn listing(file: &str, rows: &[Record], model: &Model) -> Result<Listing> {
+    let Some(first) = rows.first() else { return Ok(Listing { file: file.to_owned(), ..Listing::default() }) };
+    Listing::new(model, file, rows).ok_or_else(|| {
         let names = model.software().iter().map(|parameter| &parameter.name).collect_vec();
-        let help = format!("start it with a header such as: {}", first_few(&names, 6));
-        source
-            .mistake(lines[0].number, format_args!("no column is named after a parameter of {}", model.file))
-            .help(help)
+        Mistake::new(format_args!("no column is named after a parameter of {}", model.file))
+            .at(format_args!("{file}:{}", first.line))
+            .quoting(&first.cells.join(","))
+            .help(format_args!("start it with a header such as: {}", first_few(&names, 6)))
             .into()
     })
 }
 
-fn table(source: &Source, model: &Model) -> Result<Vec<Line>> {
+fn weight(model: &Model) -> impl Fn(&str) -> usize {
     let names: FxHashSet<_> = model.parameters.iter().map(|parameter| fold(&parameter.name)).collect();
-    let table = Table::parse(source, |cell| names.contains(&fold(cell)))?;
-    let is_comment = |cells: &[String]| {
-        let is_value = || model.parameters.iter().any(|parameter| parameter.texts().contains(&cells[0]));
-        cells[0].starts_with('#') && cells[1..].iter().all(String::is_empty) && !is_value()
+    move |cell| names.contains(&fold(cell)).into()
+}
+
+/// The header and the rows below it, without titles, comments and ruled lines.
+fn table(name: &str, mut rows: Vec<Record>, model: &Model) -> Result<Vec<Record>> {
+    let weight = weight(model);
+    // Without a header, the rows above the one that looks most like a header would pass for titles.
+    let is_wide = |row: &Record| row.cells.len() == model.software().len() && !row.cells[0].starts_with('#');
+    let is_row = |row| Listing::new(model, name, std::slice::from_ref(row)).is_some_and(|it| it.rows.len() == 1);
+    let first = rows.iter().position(|row| is_wide(row) || row.cells.iter().any(|cell| weight(cell) > 0));
+    if let Some(first) = first.filter(|&first| is_row(&rows[first])) {
+        rows.splice(..first, [Record::new(0, model.software().iter().map(|parameter| &parameter.name))]);
+    }
+    let table = Table::new(name, rows, weight)?;
+    let is_remark = |cells: &[String]| {
+        let is_comment = cells[0].starts_with('#') && cells[1..].iter().all(String::is_empty);
+        let is_rule =
+            cells.iter().all(|cell| cell.chars().all(|c| "-=:".contains(c))) && cells.concat().contains("---");
+        let is_value = |cell| model.parameters.iter().any(|parameter| parameter.texts().contains(cell));
+        (is_comment || is_rule) && !cells.iter().filter(|cell| !cell.is_empty()).any(is_value)
     };
     let header = Some(table.header).filter(|header| !header.cells.is_empty());
-    let records = header.into_iter().chain(table.rows.into_iter().filter(|row| !is_comment(&row.cells)));
-    Ok(records.map(|record| Line { number: record.line, cells: record.cells }).collect())
+    Ok(header.into_iter().chain(table.rows.into_iter().filter(|row| !is_remark(&row.cells))).collect())
 }
 
 /// A row that names the parameter of each value, and where it is.
 type Named = (usize, Vec<(String, String)>);
 
-fn tabulate(rows: Vec<Named>) -> Vec<Line> {
+fn tabulate(rows: Vec<Named>) -> Vec<Record> {
     let mut names = IndexSet::new();
     let mut lines = Vec::with_capacity(rows.len() + 1);
     for (number, pairs) in rows {
@@ -57,10 +89,10 @@ fn tabulate(rows: Vec<Named>) -> Vec<Line> {
             cells.resize(cells.len().max(column + 1), String::new());
             cells[column] = value;
         }
-        lines.push(Line { number, cells });
+        lines.push(Record { line: number, cells });
     }
     if let Some(first) = lines.first() {
-        lines.insert(0, Line { number: first.number, cells: names.into_iter().collect() });
+        lines.insert(0, Record { line: first.line, cells: names.into_iter().collect() });
     }
     lines
 }
@@ -84,14 +116,21 @@ fn configurations(text: &str) -> Vec<Named> {
     rows
 }
 
-/// Each row is an object, or PICT's list of keys and values. Rows go by their number, having no line.
-fn json(source: &Source, text: &str) -> Result<Vec<Named>> {
+/// Each row is an object, an array of values, or PICT's list of keys and values. Rows go by their number, having no line.
+fn json(source: &Source, text: &str) -> Result<Vec<Record>> {
     let rows: Vec<Json> = serde_json::from_str(text).map_err(|error| source.mistake(error.line(), error))?;
     let plain = |value: &Json| match value {
         Json::String(text) => text.clone(),
         Json::Null => String::new(),
         other => other.to_string(),
     };
+    let values = |(line, row): (usize, &Json)| {
+        let cells = row.as_array().filter(|cells| !cells.iter().any(Json::is_object))?;
+        Some(Record { line, cells: cells.iter().map(plain).collect() })
+    };
+    if let Some(records) = (1..).zip(&rows).map(values).collect() {
+        return Ok(records);
+    }
     let named = |(number, row): (usize, &Json)| match row {
         Json::Object(cells) => Ok((number, cells.iter().map(|(name, value)| (name.clone(), plain(value))).collect())),
         Json::Array(cells) => {
@@ -101,5 +140,5 @@ fn json(source: &Source, text: &str) -> Result<Vec<Named>> {
             Err(Mistake::new(format_args!("row {number} is not an object of names and values")).at(&source.name).into())
         }
     };
-    (1..).zip(&rows).map(named).collect()
+    (1..).zip(&rows).map(named).collect::<Result<_>>().map(tabulate)
 }

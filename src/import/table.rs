@@ -8,14 +8,15 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+pub use crate::model::Record;
 use crate::words::grouped;
 use crate::{Error, Mistake, Result, Source};
 
 /// How many rows, not counting empty ones, may stand above the header.
-pub const MOST_TITLE_ROWS: usize = 50;
+const MOST_TITLE_ROWS: usize = 50;
 
 /// Rows times columns. Short rows are filled up, so a small file could otherwise ask for any amount of memory.
-pub const MOST_CELLS: usize = 50_000_000;
+const MOST_CELLS: usize = 50_000_000;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -30,40 +31,12 @@ pub struct Table {
     pub rows: Vec<Record>,
 }
 
-/// One row of a table.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Record {
-    /// The line of the file, or the row of the sheet, counted from 1.
-    pub line: usize,
-    /// Its cells, from the first column on.
-    pub cells: Vec<String>,
-}
-
 impl Table {
-    /// Reads text whose cells are separated by commas, semicolons, tabs or bars.
-    ///
-    /// `is_heading` says whether a cell is a heading that the caller knows. An empty text has an empty header.
-    pub fn parse(source: &Source, is_heading: impl Fn(&str) -> bool) -> Result<Table> {
-        // A last line of our own shows whether a quote swallowed the end of the text.
-        let text = source.text.replace("\r\n", "\n").replace('\r', "\n") + "\nend";
-        let rank = |separator: &u8| {
-            let top = records(&text, *separator).filter(|record| !record.is_empty()).take(MOST_TITLE_ROWS + 1);
-            Reverse(top.map(|record| record.rank(&is_heading)).max())
-        };
-        let separator = SEPARATORS.into_iter().min_by_key(rank).unwrap_or(b',');
-        let mut records = records(&text, separator).collect_vec();
-        if let Some(last) = records.pop().filter(|last| last.cells != ["end"]) {
-            let mistake = source.mistake(last.line, "a quote opens here and never closes");
-            return Err(mistake.help("close it, and write a quote inside a quoted cell as \"\"").into());
-        }
-        Table::from_records(&source.name, records, is_heading)
-    }
-
-    /// Finds the header among rows that are already split into cells.
-    pub fn from_records(name: &str, mut rows: Vec<Record>, is_heading: impl Fn(&str) -> bool) -> Result<Table> {
+    /// Finds the header among `rows`. `weight` says how surely a cell is a heading that the caller knows, from 0 up.
+    pub fn new(name: &str, mut rows: Vec<Record>, weight: impl Fn(&str) -> usize) -> Result<Table> {
         rows.retain(|row| !row.is_empty());
         let top = rows.iter().take(MOST_TITLE_ROWS + 1);
-        let start = top.position_min_by_key(|row| Reverse(row.rank(&is_heading))).map_or(0, |header| header + 1);
+        let start = top.position_min_by_key(|row| Reverse(row.rank(&weight))).map_or(0, |header| header + 1);
         let mut header = rows.drain(..start).next_back().unwrap_or_default();
         header.drop_empty_end();
         rows.iter_mut().for_each(Record::drop_empty_end);
@@ -119,21 +92,46 @@ impl Record {
     }
 
     /// How much it looks like the header: by the headings it holds, then by its width.
-    fn rank(&self, is_heading: impl Fn(&str) -> bool) -> (usize, usize) {
+    fn rank(&self, weight: impl Fn(&str) -> usize) -> (usize, usize) {
         let filled = self.cells.iter().filter(|cell| !cell.is_empty());
-        (filled.clone().filter(|cell| is_heading(cell)).unique().count(), filled.count())
+        (filled.clone().unique().map(|cell| weight(cell)).sum(), filled.count())
     }
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+/// The rows, but for empty ones, of a text whose cells are separated by commas, semicolons, tabs or bars.
+/// `weight` is that of [`Table::new`].
+pub fn split(source: &Source, weight: impl Fn(&str) -> usize) -> Result<Vec<Record>> {
+    // A last line of our own shows whether a quote swallowed the end of the text.
+    let text = source.text.replace("\r\n", "\n").replace('\r', "\n") + "\nend";
+    let rank = |separator: &u8| {
+        let rows = records(&text, *separator).map(|(line, cells)| Record::new(line, &cells));
+        Reverse(rows.filter(|row| !row.is_empty()).take(MOST_TITLE_ROWS + 1).map(|row| row.rank(&weight)).max())
+    };
+    let separator = SEPARATORS.into_iter().min_by_key(rank).unwrap_or(b',');
+    // Two cells that hold only a quote look like one cell that runs from the first to the second.
+    let edges = [char::from(separator), '\n'];
+    let is_ditto = |cell: &str| cell.starts_with(edges) && cell.ends_with(edges[0]) && cell.contains('\n');
+    let row = |(line, cells): (usize, csv::StringRecord)| match cells.iter().any(is_ditto) {
+        true => Err(source.mistake(line, "a cell holds only a quote").help("if it is a ditto mark, repeat the value")),
+        false => Ok(Record::new(line, &cells)),
+    };
+    let mut rows: Vec<Record> = records(&text, separator).map(row).filter_ok(|row| !row.is_empty()).try_collect()?;
+    if let Some(last) = rows.pop().filter(|last| last.cells != ["end"]) {
+        let mistake = source.mistake(last.line, "a quote opens here and never closes");
+        return Err(mistake.help("close it, and write a quote inside a quoted cell as \"\"").into());
+    }
+    Ok(rows)
+}
+
+/// Each row's line and cells.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, csv::StringRecord)> {
     let mut builder = csv::ReaderBuilder::new();
     let reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     // Valid text from memory, in rows of any length, leaves the reader nothing to fail on.
     reader.into_records().flatten().map(|record| {
         let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
         // The reader's position lies before the empty lines that it skipped.
-        let skipped = text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count();
-        Record::new(line + skipped, &record)
+        (line + text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count(), record)
     })
 }
 

@@ -101,8 +101,14 @@ fn quantity(cell: &str) -> Result<u32, Mistake> {
 }
 
 fn status(cell: &str) -> Result<Status, Mistake> {
-    let all = [Status::Available, Status::Failed, Status::Reserved, Status::Retired];
-    all.into_iter().find(|status| cell.is_empty() || cell.eq_ignore_ascii_case(&status.to_string())).ok_or_else(|| {
-        Mistake::new(format_args!("unknown status `{cell}`")).help(suggest(cell, all.map(|status| status.to_string())))
+    Ok(match fold(cell).as_str() {
+        "" | "available" | "ok" | "good" | "working" | "spare" | "free" | "instock" => Status::Available,
+        "failed" | "broken" | "dead" | "faulty" | "defective" => Status::Failed,
+        "reserved" => Status::Reserved,
+        "retired" | "scrapped" | "disposed" => Status::Retired,
+        _ => {
+            let help = suggest(cell, ["available", "failed", "reserved", "retired"]);
+            return Err(Mistake::new(format_args!("unknown status `{cell}`")).help(help));
+        }
     })
 }

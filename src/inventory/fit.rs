@@ -90,19 +90,9 @@ impl FitGraph {
         Ok((graph, of_part))
     }
 
-    /// How many profiles there are.
-    pub fn profile_count(&self) -> usize {
-        self.profiles.len()
-    }
-
     /// Whether parts of these two profiles go together.
     pub fn joins(&self, a: usize, b: usize) -> bool {
         self.edges.has_edge(NodeIndex::new(a), NodeIndex::new(b))
-    }
-
-    /// The profiles that go with this one.
-    pub fn neighbours(&self, profile: usize) -> impl Iterator<Item = usize> {
-        self.edges.neighbors(NodeIndex::new(profile)).map(NodeIndex::index)
     }
 
     pub(super) fn misfits(&self, a: usize, b: usize) -> impl Iterator<Item = Misfit<'_>> {

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fit::{FitGraph, Misfit};
 use super::slots::{self, Slot, Slots};
-use super::{Inventory, Part, cell};
+use super::{Inventory, Part, cell, key};
 use crate::model::{BLANK, Cell, Row, Value};
 use crate::words::{fold, grouped};
 use crate::{Error, Mistake, Result};
@@ -197,14 +197,14 @@ struct Column<'a> {
 impl<'a> Column<'a> {
     fn new(name: &'a str, parts: &[&Part]) -> Result<Column<'a>> {
         let texts = parts.iter().map(|part| part.cell(name)).filter(|text| !text.is_empty()).unique().collect_vec();
-        let spellings = texts.iter().copied().unique_by(|text| cell::key(text)).collect_vec();
+        let spellings = texts.iter().copied().unique_by(|text| key(text)).collect_vec();
         if spellings.len() > MOST_VALUES {
             let cause = format!("the column `{name}` has more than {} values", grouped(MOST_VALUES));
             return Err(Mistake::new(cause).help("list it under `ignore_columns` in rigplan.toml").into());
         }
         let sorted = cell::typed(&spellings).into_iter().zip(spellings).sorted().collect_vec();
-        let by_key: FxHashMap<_, _> = sorted.iter().map(|(_, text)| cell::key(text)).zip(0..).collect();
-        let by_text: FxHashMap<_, Cell> = texts.iter().map(|&text| (text, by_key[&cell::key(text)])).collect();
+        let by_key: FxHashMap<_, _> = sorted.iter().map(|(_, text)| key(text)).zip(0..).collect();
+        let by_text: FxHashMap<_, Cell> = texts.iter().map(|&text| (text, by_key[&key(text)])).collect();
         let cells = parts.iter().map(|part| by_text.get(part.cell(name)).copied().unwrap_or(BLANK)).collect();
         Ok(Column { name, values: sorted.into_iter().map(|(value, _)| value).collect(), cells })
     }
@@ -217,7 +217,7 @@ fn add_absence(values: &mut Vec<Value>) -> Cell {
         Some(Value::Boolean(_)) => Value::Boolean(false),
         _ => Value::Text("none".to_owned()),
     };
-    let known = values.iter().position(|value| cell::key(&value.to_string()) == absence.to_string());
+    let known = values.iter().position(|value| key(&value.to_string()) == absence.to_string());
     known.unwrap_or_else(|| {
         values.push(absence);
         values.len() - 1

@@ -5,6 +5,7 @@
 
 mod cell;
 mod changes;
+mod doubts;
 mod edit;
 mod field;
 mod fit;
@@ -20,8 +21,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use cell::{ANY, key, listed, whole};
+pub(crate) use cell::{ANY, listed};
 pub use changes::{CellChange, Changes};
+pub(crate) use doubts::doubts;
 pub(crate) use edit::is_among;
 pub(crate) use field::Field;
 pub use fit::{FitGraph, Misfit};
@@ -33,6 +35,7 @@ pub use review::{Review, review};
 pub(crate) use review::{blanks, misspelt_columns};
 pub use slots::{Slot, SlotSetting, Slots};
 
+pub(crate) use crate::model::{key, whole};
 use crate::words::fold;
 use crate::{Result, Source};
 

@@ -16,6 +16,7 @@ impl Inventory {
         for (kind, column) in &attributes {
             let asking = demands.iter().filter(|demand| demand.other_kind == *kind && demand.other_column == *column);
             let asking = asking.map(|demand| (demand.kind.as_str(), demand.column.as_str())).collect_vec();
+            self.unify_truths(kind, column, &asking);
             let offered: FxHashSet<String> = self.cells(kind, column).map(key).collect();
             for (kind, column) in &asking {
                 self.rewrite(kind, column, |cell| with_bars(cell, &offered));
@@ -31,6 +32,17 @@ impl Inventory {
         for (index, host) in self.hosts().into_iter().enumerate() {
             if let Some(host) = host {
                 self.parts[index].built_into = self.parts[host].id.clone();
+            }
+        }
+    }
+
+    /// Where `yes`, `Y` and `TRUE` share a column, they are one value.
+    fn unify_truths(&mut self, kind: &str, column: &str, asking: &[(&str, &str)]) {
+        let truths: Option<Vec<bool>> = self.cells(kind, column).unique_by(|cell| key(cell)).map(truth).collect();
+        if truths.is_some_and(|truths| !truths.iter().all_unique()) {
+            let spell = |value: &str| truth(value).map_or_else(|| value.to_owned(), |truth| truth.to_string());
+            for (kind, column) in asking.iter().chain([&(kind, column)]) {
+                self.rewrite(kind, column, |cell| listed(cell).map(spell).join("|"));
             }
         }
     }
@@ -68,10 +80,31 @@ impl Inventory {
     }
 }
 
-/// Reads `sata, nvme` as a list, unless some part has that very value.
+/// Reads `sata, nvme`, `sata/nvme` or `sata or nvme` as a list, and `any` as `*`, unless some part has that very value.
 fn with_bars(cell: &str, offered: &FxHashSet<String>) -> String {
-    let split = |value: &str| {
-        if offered.contains(&key(value)) { value.to_owned() } else { value.replace([',', ';', '\n'], "|") }
+    let is_offered = |value: &str| offered.contains(&key(value));
+    let split = |value: &str, marks: &[&str]| match is_offered(value) {
+        true => value.to_owned(),
+        false => marks.iter().fold(value.to_owned(), |value, mark| value.replace(mark, "|")),
     };
-    listed(cell).map(split).join("|")
+    let item = |value: &str| {
+        // These marks also occur inside values, so they separate only where that reveals a known one.
+        let guessed = split(value, &["/", " or ", " and ", " & "]);
+        match () {
+            () if !is_offered(value) && ["any", "all"].contains(&key(value).as_str()) => ANY.to_owned(),
+            () if listed(&guessed).any(is_offered) => guessed,
+            () if value.split_whitespace().all(is_offered) => split(value, &[" "]),
+            () => value.to_owned(),
+        }
+    };
+    listed(&listed(cell).map(|value| split(value, &[",", ";", "\n"])).join("|")).map(item).join("|")
+}
+
+/// The truth that a word names in a sheet.
+fn truth(value: &str) -> Option<bool> {
+    match key(value).as_str() {
+        "true" | "yes" | "y" => Some(true),
+        "false" | "no" | "n" => Some(false),
+        _ => None,
+    }
 }

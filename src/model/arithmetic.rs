@@ -30,6 +30,21 @@ impl Number {
     }
 }
 
+/// Two values such as `1.9` and `1.10`, which are probably versions.
+fn versions(values: &[Value]) -> Option<(&Value, &Value)> {
+    let decimals = values.iter().filter_map(|value| match value {
+        Value::Text(text) => Some((text.split_once('.')?, value)),
+        _ => None,
+    });
+    let short = decimals.clone().filter(|((_, minor), _)| minor.len() == 1);
+    let highest = short.map(|((major, minor), value)| (major, (minor, value))).into_grouping_map().max();
+    decimals.filter(|((_, minor), _)| minor.len() == 2 && minor.ends_with('0') && *minor != "00").find_map(
+        |((major, minor), late)| {
+            highest.get(major).filter(|(own, _)| Some(*own) >= minor.get(..1)).map(|it| (it.1, late))
+        },
+    )
+}
+
 impl Draft<'_> {
     fn number(&mut self, operand: Operand) -> Option<Number> {
         const HELP: &str = "arithmetic and `<`, `<=`, `>`, `>=` need numbers; compare other values with `=` or `!=`";
@@ -47,6 +62,10 @@ impl Draft<'_> {
             Operand::Parameter(parameter) if let Some(text) = self.obstacle(parameter) => {
                 let name = self.name(parameter);
                 self.fail(format_args!("`{name}` is not a number: one of its values is `{text}`"), HELP)
+            }
+            Operand::Parameter(parameter) if let Some((early, late)) = versions(self.values(parameter)) => {
+                let cause = format!("`{late}` comes after `{early}` as a version, but not as a number");
+                self.fail(cause, "for versions, name each with `=`; for numbers, leave out the last zero")
             }
             Operand::Parameter(parameter) => self.lookup(parameter),
         }

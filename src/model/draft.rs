@@ -15,6 +15,10 @@ pub(super) struct Draft<'a> {
     pub options: &'a Options,
     /// The whole text.
     pub text: &'a str,
+    /// Whether the lab's attributes are unknown, so that any name may be one.
+    pub is_blind: bool,
+    /// The length of the longest name that holds a space or a hyphen, up to a sane one.
+    pub longest_phrase: usize,
     /// The line that is being read, and the words that a mistake there quotes.
     line: usize,
     quoted: String,
@@ -39,6 +43,8 @@ impl<'a> Draft<'a> {
             model: Model { file: file.to_owned(), hardware: parameters.len(), parameters, ..Model::default() },
             options,
             text,
+            is_blind: false,
+            longest_phrase: 0,
             line: 1,
             quoted: String::new(),
             mistakes: Vec::new(),
@@ -126,6 +132,9 @@ impl<'a> Draft<'a> {
             (format!("`{name}` is an attribute of the lab's parts"), "remove it, to use the lab's values, or rename it")
         } else {
             self.values += size;
+            if name.contains([' ', '-']) {
+                self.longest_phrase = self.longest_phrase.max(name.len().min(100));
+            }
             self.software.insert(self.key(name), self.model.parameters.len());
             self.model.parameters.push(parameter);
             return Some(());
@@ -143,9 +152,12 @@ impl<'a> Draft<'a> {
         if self.hardware.is_empty() { None } else { self.hardware.get(&fold(name)).copied() }
     }
 
+    pub fn declared(&self, name: &str) -> Option<usize> {
+        if self.ignores_case() { self.software.get(&self.key(name)) } else { self.software.get(name) }.copied()
+    }
+
     pub fn find(&self, name: &str) -> Option<usize> {
-        let declared = if self.ignores_case() { self.software.get(&self.key(name)) } else { self.software.get(name) };
-        declared.copied().or_else(|| self.attribute(name))
+        self.declared(name).or_else(|| self.attribute(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -160,7 +172,7 @@ impl<'a> Draft<'a> {
     /// The parameter called `name`, or else a mistake.
     pub fn require(&mut self, name: &str) -> Option<usize> {
         let found = self.find(name);
-        if found.is_some() || self.spoiled.contains(&self.key(name)) || self.has_given_up() {
+        if found.is_some() || self.is_blind || self.spoiled.contains(&self.key(name)) || self.has_given_up() {
             return found;
         }
         let help = match self.suggests(name) {

@@ -4,15 +4,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::decimal::Decimal;
-use super::{BLANK, Cell, Model, Parameter, Row};
+use super::{BLANK, Cell, Model, Parameter, Row, Value};
 use crate::Mistake;
 use crate::words::{fold, suggest};
 
-/// One line of a table.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
-    /// Where it is, counted from 1.
-    pub number: usize,
+/// One row of a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Record {
+    /// The line of the file, or the row of the sheet, counted from 1.
+    pub line: usize,
     /// Its texts, from left to right.
     pub cells: Vec<String>,
 }
@@ -44,7 +44,7 @@ pub struct Listed {
 impl Listing {
     /// Matches `lines` to `model`. The first is the header, or else a row in the order of declaration.
     /// `None` if it is neither.
-    pub fn new(model: &Model, file: &str, lines: &[Line]) -> Option<Listing> {
+    pub fn new(model: &Model, file: &str, lines: &[Record]) -> Option<Listing> {
         let names = Lookup::new(model.parameters.iter().map(|parameter| parameter.name.clone()).zip(0..));
         let values = model.parameters.iter().map(Lookup::of_values).collect_vec();
         let declared = &values[model.hardware..];
@@ -67,7 +67,7 @@ impl Listing {
         Some(listing)
     }
 
-    fn columns(&mut self, header: &Line, names: &Lookup) -> Vec<Option<usize>> {
+    fn columns(&mut self, header: &Record, names: &Lookup) -> Vec<Option<usize>> {
         let mut taken = rustc_hash::FxHashSet::default();
         let column = |title: &String| {
             let parameter = names.find(title).filter(|&parameter| taken.insert(parameter));
@@ -81,12 +81,12 @@ impl Listing {
 }
 
 fn is_blank(text: &str) -> bool {
-    matches!(text.trim(), "" | "*" | "?")
+    matches!(text.trim(), "" | "*" | "?" | "(don't care)")
 }
 
 impl Listed {
-    fn new(line: &Line, columns: &[Option<usize>], values: &[Lookup]) -> Listed {
-        let mut listed = Listed { line: line.number, row: vec![BLANK; values.len()], unknown: Vec::new() };
+    fn new(line: &Record, columns: &[Option<usize>], values: &[Lookup]) -> Listed {
+        let mut listed = Listed { line: line.line, row: vec![BLANK; values.len()], unknown: Vec::new() };
         for (&parameter, text) in columns.iter().zip(&line.cells) {
             let Some(parameter) = parameter else { continue };
             match values[parameter].find(text) {
@@ -151,7 +151,16 @@ impl Lookup {
         let negative = all.iter().filter(|(_, at)| *at >= parameter.positives());
         let marked =
             negative.map(|(text, at)| (format!("{}{text}", parameter.negative_mark.unwrap_or('~')), *at)).collect_vec();
-        Lookup::new(all.into_iter().chain(marked))
+        // Data frames and people spell truths in their own ways.
+        let truths = parameter.values.iter().zip(0..).flat_map(|(value, at)| {
+            let words: &[&str] = match value {
+                Value::Boolean(true) => &["1", "yes"],
+                Value::Boolean(false) => &["0", "no"],
+                _ => &[],
+            };
+            words.iter().map(move |&word| (word.to_owned(), at))
+        });
+        Lookup::new(all.into_iter().chain(marked).chain(truths))
     }
 
     fn find(&self, text: &str) -> Option<usize> {

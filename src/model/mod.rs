@@ -15,6 +15,7 @@ mod arithmetic;
 mod condition;
 mod decimal;
 mod draft;
+mod key;
 pub mod limits;
 mod listing;
 mod operand;
@@ -25,7 +26,8 @@ pub(crate) mod random;
 mod value;
 
 pub use condition::{BLANK, Cell, Comparison, Condition, Operator, Row, Term};
-pub use listing::{Line, Listed, Listing};
+pub(crate) use key::{key, whole};
+pub use listing::{Listed, Listing, Record};
 pub use parameter::Parameter;
 pub use value::Value;
 
@@ -198,8 +200,18 @@ impl Model {
 
 /// Reads a model, whose format its content tells. Fails with all of its mistakes.
 pub fn read(source: &Source, options: &Options) -> Result<Model> {
-    let text = plain_text(source)?;
-    let mut draft = Draft::new(&source.name, &text, options);
+    read_draft(Draft::new(&source.name, &plain_text(source)?, options))
+}
+
+/// Fails with the mistakes that a model has whatever the lab's attributes are.
+pub(crate) fn check_alone(source: &Source) -> Result<()> {
+    let (text, options) = (plain_text(source)?, Options::default());
+    let mut draft = Draft::new(&source.name, &text, &options);
+    draft.is_blind = true;
+    read_draft(draft).map(drop)
+}
+
+fn read_draft(mut draft: Draft) -> Result<Model> {
     draft.model.format = Format::of(draft.text);
     match draft.model.format {
         Format::ActsText => acts::read_text(&mut draft),

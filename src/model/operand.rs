@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::arithmetic::Number;
 use super::decimal::{Decimal, boolean};
 use super::draft::Draft;
-use super::{Comparison, Condition, Term, Value};
-use crate::words::{fold, nearest};
+use super::{Comparison, Condition, Term, Value, key};
+use crate::words::nearest;
 
 pub(super) enum Operand<'t> {
     Truth(Condition),
@@ -120,7 +120,7 @@ impl Draft<'_> {
             }
             (Parameter(parameter), Word(word)) | (Word(word), Parameter(parameter)) => {
                 let is_literal = boolean(word).is_some() || word.starts_with(|c: char| c.is_ascii_digit() || c == '-');
-                if !is_literal && self.is_misspelt_name(parameter, word) {
+                if !is_literal && (self.is_blind || self.is_misspelt_name(parameter, word)) {
                     return self.require(word).and(None);
                 }
                 self.has_value(parameter, word).map(wanted)
@@ -156,12 +156,11 @@ impl Draft<'_> {
     pub fn has_value(&mut self, parameter: usize, text: &str) -> Option<Condition> {
         let (truth, number) = (boolean(text), Decimal::parse(text));
         let whole = number.filter(|number| number.places == 0).map(|number| number.units);
-        // Folding would take the sign off a number.
-        let folded = (parameter < self.model.hardware && number.is_none()).then(|| fold(text));
+        let loose = (parameter < self.model.hardware).then(|| key(text));
         let mut condition = self.among(parameter, |value| match value {
             Value::Boolean(own) => truth == Some(*own),
             Value::Integer(own) => whole == Some(*own),
-            Value::Text(own) => own == text || folded.as_ref().is_some_and(|folded| fold(own) == *folded),
+            Value::Text(own) => own == text || loose.as_ref().is_some_and(|loose| key(own) == *loose),
         })?;
         let is_empty = |condition: &Condition| matches!(condition, Condition::In(_, marks) if !marks.contains(&true));
         if is_empty(&condition) {
@@ -201,14 +200,14 @@ impl Draft<'_> {
         let mut ranks = FxHashMap::default();
         let [left, right] = [left, right].map(|parameter| {
             let rank = |value: &Value| {
-                let key = match (truth_of(value), Decimal::of(value), value.to_string()) {
+                let meaning = match (truth_of(value), Decimal::of(value), value.to_string()) {
                     (Some(truth), ..) => (None, truth.to_string()),
                     (_, Some(number), _) if by_number => (Some(number), String::new()),
-                    (.., text) if loose => (None, fold(&text)),
+                    (.., text) if loose => (None, key(&text)),
                     (.., text) => (None, text),
                 };
                 let next = ranks.len() as i64;
-                *ranks.entry(key).or_insert(next)
+                *ranks.entry(meaning).or_insert(next)
             };
             Term::Lookup(parameter, self.values(parameter).iter().map(rank).collect())
         });

@@ -56,6 +56,9 @@ impl Draft<'_> {
         });
         let listed = (!space.model.test_set.rows.is_empty())
             .then(|| format!("{}: plans do not use the test set; list such runs under `require`", space.model.file));
+        let special = space.model.software().iter().filter(|it| it.is_result || it.strength.is_some());
+        let special =
+            special.map(|it| format!("{}: a plan covers `{}` like any other parameter", space.model.file, it.name));
         space
             .model
             .warnings
@@ -64,6 +67,7 @@ impl Draft<'_> {
             .map(ToString::to_string)
             .chain(lacking)
             .chain(listed)
+            .chain(special)
             .collect()
     }
 

@@ -242,3 +242,27 @@ fn bad_input_ends_with_code_2_and_lenient_forgives_only_values() {
     scratch.fails("generate", 2, &["no model is given"]);
     scratch.fails("generate value --strength 0", 2, &["from 1 up"]);
 }
+
+#[test]
+fn names_and_values_may_hold_what_people_put_in_them() {
+    let model = read(
+        "[Parameter]\nos (enum): --x, \"a,b;c\", 15\", 17\"\nos-type (enum): win-10, mac\nFile System (enum): x, y\n\
+         [Constraint]\nos-type = win-10 => File System = \"x\" && os != \"--x\"\n[Test Set]\n-- rows\nos\n--x\n\"a,b;c\"",
+    );
+    assert_eq!(model.parameters[0].texts(), ["--x", "a,b;c", "15\"", "17\""]);
+    assert_means(&model, |row| row[1] != "win-10" || row[2] == "x" && row[0] != "--x");
+    assert_eq!(model.test_set.rows.iter().map(|listed| listed.row[0]).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
+fn what_would_silently_mean_something_else_is_refused() {
+    for (text, phrase) in [
+        ("[Parameter]\nOs (enum): linux, mac -- for now", "a comment needs a line of its own"),
+        ("[System]\nName: x\nOs = \"mac\"\n[Parameter]\nOs (enum): linux, mac", "outside its section"),
+        ("[Parameter]\nV (enum): 1.9, 1.10\n[Constraint]\nV >= 1.10", "`1.10` comes after `1.9` as a version"),
+        ("// size, in GB\nSize: 1, 2", "no comment in a PICT model"),
+    ] {
+        assert_says(&mistakes(text), &[phrase]);
+    }
+    assert_means(&read("[Parameter]\nV (enum): 2.5, 2.60\n[Constraint]\nV > 2.5"), |row| row[0] == "2.60");
+}

@@ -60,6 +60,9 @@ fn suites_are_read_as_people_and_tools_write_them() {
         "# ACTS Test Suite Generation: today\n#  '*' represents don't care value \nOs,Https,Items\nlinux,true,-1\n# more\nmac,true,50",
         "Https\tOs\tItems\ntrue\tlinux\t-1\ntrue\tmac\t50\n",
         "linux, true, -1\nmac, true, 50\n",
+        "| Os | Https | Items |\n|---|:---:|---|\n| linux | 1 | -1 |\n| mac | Yes | 50 |\n",
+        r#"[["Os", "Https", "Items"], ["linux", true, -1], ["mac", true, 50]]"#,
+        r#"[["linux", true, -1], ["mac", true, 50]]"#,
     ];
     for suite in suites {
         let (_, answer) = audit(&Scratch::with(&[("m", MODEL), ("s", suite)]), "m s");
@@ -100,4 +103,23 @@ fn a_suite_of_another_model_is_bad_input() {
     scratch.fails("audit m part", 1, &["these parameters have no column: Items"]);
     scratch.fails("audit m", 2, &["no suite is given"]);
     assert_eq!(audit(&scratch, "m empty").1["covered"], 0);
+}
+
+#[test]
+fn a_suite_without_a_header_loses_no_row() {
+    let model = "Scheme: http, https\nHttps: on, off\nSize: 1, 2";
+    for suite in ["http,on,1\nhttp,off,2\nhttps,on,2\n", "Nightly\nhttp,,1\nhttp,off,2\nhttp,on,2\n"] {
+        assert_eq!(audit(&Scratch::with(&[("m", model), ("s", suite)]), "m s").1["rows"], 3, "{suite}");
+    }
+}
+
+#[test]
+fn a_suite_may_be_a_sheet_of_a_workbook_and_comes_second() {
+    let (scratch, mut book) = (Scratch::with(&[("m", MODEL)]), rust_xlsxwriter::Workbook::new());
+    book.add_worksheet().write(0, 0, "Read me").unwrap();
+    let sheet = book.add_worksheet().write_row(1, 1, ["Os", "Https", "Items"]).unwrap();
+    sheet.write(2, 1, "mac").unwrap().write(2, 2, true).unwrap().write(2, 3, 50).unwrap();
+    book.save(scratch.path("s.xlsx")).unwrap();
+    assert_eq!(audit(&scratch, "m s.xlsx").1["covered"], 3);
+    scratch.fails("audit s.xlsx m", 2, &["the model comes first"]);
 }

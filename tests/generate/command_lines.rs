@@ -104,15 +104,18 @@ fn an_option_that_cannot_be_honoured_is_refused_by_name() {
     );
     scratch.fails("m.pict /x /o:2 /o:3 /q", 2, &["`/x`", "`/o:3`", "each option once", "`/q`"]);
     scratch.fails("absent.pict /o:3", 2, &["absent.pict: cannot read it"]);
-    scratch.fails("audit m.pict seeds /s", 2, &["`/s`", "no meaning for `rigplan audit`"]);
+    scratch.fails("audit m.pict seeds /s", 2, &["`/s`", "`rigplan audit` has no such option"]);
 }
 
 #[test]
 fn the_output_never_replaces_a_model_and_a_failure_leaves_it_alone() {
     let scratch = scratch();
-    for line in ["m.acts m.acts", "m.pict m.acts", "m.acts m.pict", "generate m.pict --out ./m.pict"] {
+    for line in
+        ["-Ddoi=2 m.acts m.acts", "-Ddoi=2 m.pict m.acts", "-Ddoi=2 m.acts m.pict", "generate m.pict --out ./m.pict"]
+    {
         scratch.fails(&format!("{line} --effort quick"), 2, &["this is a model"]);
     }
+    scratch.fails("m.pict seeds", 2, &["the suite would replace it", "rigplan audit"]);
     scratch.write("bad", "A: 1\n[A] > 1;");
     scratch.fails("generate bad --out seeds", 1, &["contradictory"]);
     assert_eq!([scratch.read("m.acts"), scratch.read("m.pict"), scratch.read("seeds")], [ACTS, PICT, "C\tA\nq\t1\n"]);
@@ -124,4 +127,20 @@ fn settings_supply_the_model_and_strength_and_flags_win() {
     scratch.write("rigplan.toml", "model = \"m.pict\"\nstrength = 3\neffort = \"quick\"");
     assert_eq!([rows(&scratch.ok("generate")).len(), rows(&scratch.ok("generate --strength 9")).len()], [7, 7]);
     assert!(rows(&scratch.ok("generate --strength 1")).len() < 4);
+}
+
+#[test]
+fn older_ways_to_start_acts_work() {
+    let scratch = scratch();
+    let suite = scratch.ok("-Doutput=csv m.acts --effort quick");
+    for start in [
+        "-jar -Doutput=csv acts_cmd_2.92.jar ActsConsoleManager",
+        "-Djava.awt.headless=true -Doutput=csv -cp acts.jar edu.uta.cse.fireeye.console.ActsConsoleManager",
+        "-Doutput=csv -jar acts.jar cmd",
+    ] {
+        scratch.ok(&format!("{start} m.acts out --effort quick"));
+        assert_eq!(scratch.read("out"), suite);
+    }
+    scratch.ok("m.acts out --effort quick");
+    assert_eq!(scratch.json("m.pict /O:MAX /F:JSON").as_array().unwrap().len(), 7);
 }

@@ -1,7 +1,7 @@
 use rigplan::Source;
 use rigplan::model::{self, Format, Options, Spelling, Value};
 
-use crate::common::assert_says;
+use crate::common::{Scratch, assert_says};
 use crate::oracle::{assert_means, mistakes, read};
 
 const HEAD: &str = "File system: FAT, FAT32, NTFS (10), ReFS | Resilient
@@ -92,4 +92,19 @@ fn all_mistakes_come_at_once_and_no_constraint_is_dropped() {
     let said = mistakes(&(HEAD.to_owned() + &lines.map(|line| line.0).join("\n")));
     assert_says(&said, &lines.map(|line| line.1));
     assert_says(&mistakes(""), &["no parameters"]);
+}
+
+#[test]
+fn what_pict_reads_otherwise_than_it_looks_gets_a_warning() {
+    let warnings = read("Os: Win (64), Win (32)\nSize: 1, 2 # small\n  3, 4").warnings;
+    let causes = warnings.iter().map(|warning| warning.cause.as_str()).collect::<Vec<_>>().join("\n");
+    assert_says(&causes, &["`Win (32)` repeats `Win`", "`2 # small` is one value", "no colon, so `3` is the name"]);
+}
+
+#[test]
+fn a_plan_covers_a_sub_model_at_its_own_strength() {
+    let model = "A @ 2: 1, 2\nB: 1, 2\nC: 1, 2\n{ A, B, C } @ 3";
+    let scratch = Scratch::with(&[("m", model), ("cpu.csv", "id,uarch\nC1,zen2\n")]);
+    scratch.fails("plan --inventory cpu.csv --model m --effort quick", 0, &["covers `A` like any other"]);
+    assert_eq!(scratch.read_json("out/plan.json")["machines"][0]["runs"].as_array().unwrap().len(), 8);
 }

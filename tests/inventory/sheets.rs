@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{Format, Workbook};
 
-use crate::common::{Scratch, project};
+use crate::common::{Scratch, assert_says, project};
 use crate::{BOARD, CPU, NIC, STORAGE, ids, lab, listed};
 
 #[test]
@@ -20,6 +20,10 @@ fn messy_files_give_the_clean_inventory() {
         STORAGE.replace("size_GB", "Size GB").replace("sata", " SATA ").replace("500", "500.0"),
         STORAGE.replace("500", "500 GB").replace("1000", "1 000").replace("nvme", "NVMe"),
         STORAGE.replace("500", "\"500,0\"").replace("1000", "1.00E+03"),
+        format!("Location:,Lab 2,Status:,draft,Notes:,none\n{STORAGE}ID,Model,Interface,Size GB\n"),
+        STORAGE.replace("id,", "Asset tag,").replace(",sata", ", \"sata\"").replace("500", "=\"500\""),
+        "No.,Storage ID,model,interface,size_GB,status\n1,DSK-1,Café disk,sata,500,OK\n2,DSK-2,Fast disk,nvme,1000,In stock"
+            .to_owned(),
         ",id,model,interface,size_GB\n0,DSK-2,Fast disk,nvme,1000\n1,DSK-1,Café disk,sata,500\n".to_owned(),
     ];
     for messy in texts.map(String::into_bytes).into_iter().chain([utf16, latin1]) {
@@ -149,6 +153,12 @@ fn what_is_ambiguous_is_refused() {
         ("id,built_into\nA,B\nB,A\n", "built into itself"),
         ("id,quantity\nA,2\nA#2,1\n", "duplicate id `A#2`"),
         ("id,quantity\nA,4000000000\n", "more than 1,000,000 parts"),
+        ("id,bus\nA1,x\nNICs\nid,speed\nB1,10\n", ":4, column A (id): this is a second header"),
+        ("id,bus\nIntel\nA1,x\n", ":2, column A (id): this looks like a caption"),
+        ("id,bus\nA1,x\n#A2,y\n", ":3, column A (id): this looks like a caption"),
+        ("id,quantity\nA1,2\nTotal disks,2\n", ":3, column A (id): this looks like a caption"),
+        ("id,bus,slots\nA1,x,1\nA2,\",2\nA3,\",3\n", ":3: a cell holds only a quote"),
+        ("id,size_GB\nA,500\nB,1 TB\n", ":3, column B (size_GB): `1 TB` is not in GB"),
         ("", "it is empty"),
     ] {
         Scratch::with(&[("storage.csv", text)]).fails("inventory list --db storage.csv", 2, &[phrase]);
@@ -173,4 +183,101 @@ fn ignored_columns_are_not_judged() {
     scratch.fails("inventory check --db lab", 2, &["`uarch` decides what fits"]);
     scratch.write("rigplan.toml", "ignore_columns = ['price', 'chipst']");
     scratch.fails("inventory check --db lab", 2, &["did you mean `chipset`?"]);
+}
+
+#[test]
+fn so_does_one_in_an_ods_file() {
+    use std::io::Write;
+    let row = |cells: &str| format!("<table:table-row>{cells}</table:table-row>");
+    let cell = |text: &str| {
+        format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
+    };
+    let gap = r#"<table:table-cell table:number-columns-repeated="2"/>"#;
+    let merged = cell("failed").replacen(' ', r#" table:number-rows-spanned="2" "#, 1);
+    let rows =
+        [("id", cell("status")), ("A", merged), ("B", "<table:covered-table-cell/>".into()), ("C", String::new())];
+    let rows = rows.map(|(id, status)| row(&format!("{gap}{}{status}", cell(id)))).concat();
+    let empty = format!(r#"<table:table-row table:number-rows-repeated="3">{gap}</table:table-row>"#);
+    let content = format!(
+        r#"<office:spreadsheet><table:table table:name="cpu">{empty}{rows}</table:table></office:spreadsheet>"#
+    );
+    let scratch = Scratch::new();
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(scratch.path("lab.ods")).unwrap());
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &content),
+    ] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap();
+    assert_eq!(ids(&scratch, "--db lab.ods status=failed"), ["A", "B"]);
+}
+
+#[test]
+fn files_keep_the_names_that_programs_give_them() {
+    let scratch = Scratch::with(&[
+        ("saved/Our lab - CPU (1).csv", CPU),
+        ("saved/motherboard - Sheet1.csv", BOARD),
+        ("saved/nic.txt", &NIC.replace(',', "\t")),
+        ("saved/storage.csv", STORAGE),
+        ("saved/README.txt", "id,model comes first"),
+        ("saved/to do.txt", "Count the disks, and label them"),
+    ]);
+    assert_eq!(listed(&scratch, "--db saved"), listed(&lab(), "--db lab"));
+}
+
+#[test]
+fn lists_are_written_in_many_ways() {
+    let scratch = lab();
+    for (cell, meant) in [
+        ("SATA/NVMe", "sata|nvme"),
+        ("sata or sas", "sata|sas"),
+        ("sata nvme", "sata|nvme"),
+        ("Any", "*"),
+        ("u/2", "u/2"),
+    ] {
+        scratch.write("lab/motherboard.csv", BOARD.replace("sata|nvme", cell));
+        assert_eq!(listed(&scratch, "--db lab MB-1")[0]["columns"]["accepts_storage_interface"], meant);
+    }
+}
+
+#[test]
+fn values_are_one_only_if_they_mean_the_same() {
+    let scratch =
+        Scratch::with(&[("cpu.csv", "id,fw,clock_GHz,ecc\nA,1-12,3.5,Yes\nB,11-2,3.50,Y\nC,112,TBD,FALSE\n")]);
+    scratch.ok("inventory export out --db cpu.csv");
+    assert_eq!(scratch.read("out/cpu.csv"), "id,fw,clock_GHz,ecc\nA,1-12,3.5,true\nB,11-2,3.5,true\nC,112,,false\n");
+}
+
+#[test]
+fn columns_that_were_probably_meant_otherwise_get_a_warning() {
+    let scratch = Scratch::with(&[
+        ("lab/cpu.csv", "id,socket,Serial number,Comments\nC1,am4,X1,hot\n"),
+        ("lab/board.csv", "id,CPU socket,seen_with\nB1,am4,C2\n"),
+    ]);
+    let output = scratch.run("inventory list --db lab");
+    assert_says(&output.stderr, &["`accepts_cpu_socket`?", "ignore_columns = [\"serial_number\"]", "no part has: C2"]);
+    assert_eq!(listed(&scratch, "--db lab C1")[0]["notes"], "hot");
+}
+
+#[test]
+fn a_type_is_the_kind_only_in_a_table_of_everything() {
+    let text = "id,Type,Notes,Comments\nA1,CPU,,x\nA2,Disk,,y\n";
+    let scratch = Scratch::with(&[("Lab inventory.csv", text), ("storage.csv", text)]);
+    assert_eq!(ids(&scratch, "--db 'Lab inventory.csv' disk"), ["A2"]);
+    scratch.ok("inventory export out --db storage.csv");
+    assert_eq!(ids(&scratch, "--db out storage type=disk comments=y"), ["A2"]);
+}
+
+#[test]
+fn a_plan_reports_the_mistakes_of_inventory_and_model_together() {
+    let scratch = lab();
+    scratch.write("lab/cpu.csv", format!("{CPU}CPU-1,,zen2\n"));
+    let constraints = "cpu_uarch = zen2 => Os = \"mack\"\nOs = nic_chipset || storage_size_GB + 1 > 5";
+    scratch.write("m", format!("[Parameter]\nOs (enum): linux, mac\n[Constraint]\n{constraints}"));
+    let output = scratch.run("plan --inventory lab --model m");
+    assert_says(&output.stderr, &["duplicate id `CPU-1`", "m:4: `Os` has no value `mack`"]);
+    assert_eq!((output.code, output.stderr.matches("error: ").count()), (2, 2));
 }

@@ -46,7 +46,7 @@ fn a_refused_edit_changes_nothing() {
     let before = bytes(&scratch, "lab.db");
     for (line, phrase) in [
         ("set DSK-11 status=failed", "did you mean `DSK-1`?"),
-        ("set DSK-1 model=x status=broken", "unknown status `broken`"),
+        ("set DSK-1 model=x status=wobbly", "unknown status `wobbly`"),
         ("set DSK-1 staus=failed", "did you mean `status`?"),
         ("set DSK-1 id=DSK-9", "keeps its id"),
         ("set NIC-2 built_into=MB-9", "no part has that id"),
@@ -80,7 +80,7 @@ fn check_reports_what_is_probably_wrong() {
     scratch.write("lab/cpu.csv", "id,uarch,staus\nCPU-1,zen3,x\nCPU-2,haswell,x\nCPU-3,haswell,x\nCPU-4,haswel,x\n");
     scratch.write(
         "lab/storage.csv",
-        "id,interface,size_GB\nDSK-1,sata,500\nDSK-2,nvme,\nDSK-3,sata,1 TB\nDSK-4,sata,64\n",
+        "id,interface,size_GB\nDSK-1,sata,500\nDSK-2,nvme,\nDSK-3,sata,huge\nDSK-4,sata,64\n",
     );
     let output = scratch.run("inventory check --db lab");
     assert_eq!(output.code, 1);
@@ -91,7 +91,7 @@ fn check_reports_what_is_probably_wrong() {
         "`size_GB` is blank (unknown) for DSK-2",
         "`uarch` is `haswel` for CPU-4, which may be a typo\n  help: did you mean `haswell`?",
         "did you mean `status`?",
-        "holds whole numbers, but `1 TB` for DSK-3",
+        "holds whole numbers, but `huge` for DSK-3",
     ];
     assert_says(&output.stdout, &phrases);
 }

@@ -20,7 +20,7 @@ pub struct Flags {
     /// The model, or a plan
     #[arg(value_name = "MODEL|PLAN.json")]
     subject: PathBuf,
-    /// The suite: a table, JSON, or the output of ACTS or PICT [default: the test set in the model]
+    /// The suite: a table, a workbook, JSON, or the output of ACTS or PICT [default: the test set in the model]
     suite: Option<PathBuf>,
     /// Answer in JSON
     #[arg(long)]
@@ -54,6 +54,10 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
         };
         return gaps::Audit { plan: &flags.subject, strength, json, fail_under, list }.run();
     }
+    if is_table(&flags.subject) && !flags.suite.as_deref().is_some_and(is_table) {
+        let mistake = Mistake::new("this is named like a suite, but the model comes first").at(flags.subject.display());
+        return Err(mistake.help("write: rigplan audit MODEL SUITE.csv").into());
+    }
     let model = flags.reading.read(&flags.subject, false)?;
     let suite = read_suite(flags.suite.as_deref(), &model)?;
     let strength = flags.reading.strength(&model, &Settings::load()?)?;
@@ -66,6 +70,11 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
     Ok(if audit.invalid.is_empty() && audit.wanted().all(is_enough) { Outcome::Done } else { Outcome::Finding })
 }
 
+fn is_table(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["csv", "tsv", "xlsx", "ods"].iter().any(|it| ending.eq_ignore_ascii_case(it)))
+}
+
 fn is_json(path: &Path) -> Result<bool> {
     let has_extension = path.extension().is_some_and(|extension| extension == "json");
     Ok(has_extension || path.is_dir() || path.is_file() && files::read(path)?.trim_ascii_start().starts_with(b"{"))
@@ -73,7 +82,7 @@ fn is_json(path: &Path) -> Result<bool> {
 
 fn read_suite(path: Option<&Path>, model: &Model) -> Result<Listing> {
     let suite = match path {
-        Some(path) => suites::read(&files::read_text(path)?, model)?,
+        Some(path) => suites::load(path, model)?,
         None if !model.test_set.rows.is_empty() => model.test_set.clone(),
         None => {
             let mistake = Mistake::new("no suite is given, and this model holds no test set").at(&model.file);

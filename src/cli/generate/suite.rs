@@ -141,7 +141,7 @@ fn seeds(flags: &Flags, model: &Model, with_test_set: bool) -> Result<Vec<Row>> 
     let (mut seeds, mut warnings) =
         if with_test_set { recipe::seeds(model, &model.test_set) } else { Default::default() };
     if let Some(path) = &flags.extend {
-        let listing = suites::read(&files::read_text(path)?, model)?;
+        let listing = suites::load(path, model)?;
         if listing.rows.is_empty() {
             terminal::warn(format_args!("{} holds no rows to start with", listing.file));
         }

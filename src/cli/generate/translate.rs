@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::flags::character;
 use crate::cli::{Cli, terminal};
-use crate::{Error, Mistake, Result, words};
+use crate::{Error, Mistake, Result, files, words};
 
 /// `arguments` as they are, unless they hold options of ACTS or PICT, or start with a model in place of a command.
 pub fn translate(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
@@ -34,6 +34,21 @@ fn is_file(word: &OsStr) -> bool {
     Path::new(word).metadata().is_ok_and(|found| !found.is_dir())
 }
 
+/// The word that older versions of ACTS want before the model.
+fn is_entry_point(word: &OsStr) -> bool {
+    (word == "cmd" || word.to_string_lossy().ends_with("ActsConsoleManager")) && !is_file(word)
+}
+
+/// With no option of ACTS, a second file may as well be a suite to audit or extend. So only ACTS's output is replaced.
+fn check_replaceable(out: &Path) -> Result<()> {
+    let is_output = |bytes: Vec<u8>| bytes.is_empty() || bytes.starts_with(b"# ACTS Test Suite Generation");
+    if out.is_file() && !is_output(files::read(out)?) {
+        let mistake = Mistake::new("this file exists, and the suite would replace it").at(out.display());
+        return Err(mistake.help("to do so, put --out before it; to measure it: rigplan audit MODEL SUITE").into());
+    }
+    Ok(())
+}
+
 /// An option of another tool.
 enum Foreign<'w> {
     Acts(&'w str, &'w str),
@@ -45,12 +60,14 @@ enum Foreign<'w> {
 impl Foreign<'_> {
     fn of(word: &OsStr) -> Option<Foreign<'_>> {
         let text = word.to_str()?;
+        if ["-jar", "-cp", "-classpath"].contains(&text)
+            || ["-Xm", "-Xss", "-XX:", "-Djava.", "-Dfile."].iter().any(|it| text.starts_with(it))
+        {
+            return Some(Foreign::Java);
+        }
         if let Some(option) = text.strip_prefix("-D").filter(|option| !option.starts_with(':')) {
             let (name, value) = option.split_once('=').unwrap_or((option, ""));
             return Some(Foreign::Acts(name, value));
-        }
-        if text == "-jar" || text.starts_with("-Xm") || text.starts_with("-Xss") {
-            return Some(Foreign::Java);
         }
         // One letter, alone or before a colon. No likely path looks so, and one that does is taken as a path.
         let mut rest = text.strip_prefix(['/', '-'])?.chars();
@@ -81,16 +98,17 @@ impl Line {
     /// Takes the foreign options out of `words`.
     fn absorb(&mut self, words: Vec<OsString>) -> Result<Vec<OsString>> {
         let (mut rest, mut mistakes) = (Vec::new(), Vec::new());
-        let mut words = words.into_iter();
-        while let Some(word) = words.next() {
+        let mut awaits_archive = false;
+        for word in words {
             let (name, flags) = match Foreign::of(&word) {
                 Some(Foreign::Acts(name, value)) => (name.to_owned(), self.acts(name, value)),
                 Some(Foreign::Pict(letter, value)) => (letter.to_string(), self.pict(letter, value)),
                 Some(Foreign::Java) => {
                     self.manner = "acts";
-                    words.by_ref().take(usize::from(word == "-jar")).for_each(drop);
+                    awaits_archive |= word == "-jar" || word == "-cp" || word == "-classpath";
                     continue;
                 }
+                None if std::mem::take(&mut awaits_archive) || rest.is_empty() && is_entry_point(&word) => continue,
                 None => {
                     rest.push(word);
                     continue;
@@ -160,7 +178,7 @@ impl Line {
             flag(format!("--seed={seed}"))
         };
         match (letter, value) {
-            ('o', Some("max")) => flag("--strength=max"),
+            ('o', Some(word)) if word.eq_ignore_ascii_case("max") => flag("--strength=max"),
             ('o', Some(strength)) if strength.parse().is_ok_and(|strength: usize| strength > 0) => {
                 flag(format!("--strength={strength}"))
             }
@@ -175,8 +193,8 @@ impl Line {
             }
             ('c', None) => flag("--case-sensitive"),
             ('s', None) => flag("--statistics"),
-            ('f', Some("json")) => flag("--format=pict-json"),
-            ('f', Some("text")) => Ok(Vec::new()),
+            ('f', Some(word)) if word.eq_ignore_ascii_case("json") => flag("--format=pict-json"),
+            ('f', Some(word)) if word.eq_ignore_ascii_case("text") => Ok(Vec::new()),
             ('?', None) => flag("--help"),
             ('p' | 'x', _) => Err("a suite is always complete; `--effort quick` is the fastest way to one".into()),
             _ => Err("PICT's options are /o:N, /d:C, /a:C, /n:C, /e:FILE, /r[:N], /f:json, /c and /s; see also --help"
@@ -202,7 +220,7 @@ impl Line {
             self.flags.retain(|(flag, _)| !matches!(flag.as_str(), "--check" | "--test-set=yes"));
         }
         let unknown = self.flags.iter().filter(|(flag, _)| flag != "--help" && known(flag).is_none());
-        let help = format!("it has no meaning for `rigplan {}`, so leave it out", self.command);
+        let help = format!("`rigplan {}` has no such option, so leave it out", self.command);
         Error::check(unknown.map(|(_, written)| refusal(written, &help)).collect())?;
 
         let mut own = vec![self.command.clone()];
@@ -217,6 +235,9 @@ impl Line {
                 !rest[at].to_string_lossy().starts_with('-') && !rest[..at].last().is_some_and(|word| takes_value(word))
             };
             if let Some((_, out)) = (0..rest.len()).filter(is_plain).collect_tuple().filter(|_| self.manner != "pict") {
+                if self.manner == "model" {
+                    check_replaceable(Path::new(&rest[out]))?;
+                }
                 rest.insert(out, "--out".into());
             }
         }

@@ -8,10 +8,11 @@ use super::search::SearchFlags;
 use super::settings::Settings;
 use super::{Outcome, inventory, terminal};
 use crate::history::Status;
+use crate::model::{self, ModelProvider};
 use crate::output::{self, Consumer};
 use crate::plan::gaps::Gaps;
 use crate::plan::{Experience, Method, Options, Pipeline, Plan, Planner};
-use crate::{Mistake, Result, files, store};
+use crate::{Error, Mistake, Result, files, store};
 
 /// Where a plan goes if nothing says otherwise.
 const OUT: &str = "out";
@@ -98,6 +99,14 @@ pub fn run(Command::Plan(flags): Command) -> Result<Outcome> {
     Ok(if plan.unmet.is_empty() { Outcome::Done } else { Outcome::Finding })
 }
 
+/// Adds the model's mistakes to the inventory's, so that one run shows both.
+fn with_mistakes_of(model: &Path, error: Error) -> Error {
+    match (error, model.source().and_then(|source| model::check_alone(&source))) {
+        (Error::Input(first), Err(Error::Input(second))) => Error::Input([first, second].concat()),
+        (error, _) => error,
+    }
+}
+
 /// Lends `job` the consumers whose files make a plan's set.
 fn with_consumers<T>(gaps: &Gaps, status: Option<&Status>, job: impl FnOnce(&[&dyn Consumer]) -> T) -> T {
     job(&[&output::Json, &output::Uncovered(gaps), &output::Jenkinsfile, &output::Report { gaps, status }])
@@ -108,7 +117,8 @@ impl Flags {
         let help = "give --model FILE, or set `model` in rigplan.toml; `rigplan init DIR` writes an example";
         let model =
             self.model.as_ref().or(settings.model.as_ref()).ok_or(Mistake::new("there is no model").help(help))?;
-        let inventory = inventory::load(self.inventory.as_deref(), settings)?;
+        let inventory =
+            inventory::load(self.inventory.as_deref(), settings).map_err(|error| with_mistakes_of(model, error))?;
         let previous = self.previous(settings)?;
         if self.max_moves.is_some() && previous.is_none() && inventory.parts.iter().all(|it| it.installed_in.is_empty())
         {

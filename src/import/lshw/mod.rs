@@ -22,7 +22,8 @@ pub const BOARD: &str = "motherboard";
 const BOARD_COLUMNS: &[&str] =
     &["vendor", "chipset", "accepts_cpu_uarch", "accepts_nic_chipset", "accepts_storage_interface"];
 
-const HELP: &str = "run `sudo lshw -json > NAME.json`, without -class or -short";
+const HELP: &str =
+    "run `sudo lshw -json > NAME.json`, without -class or -short; some builds of lshw 02.18 write broken JSON";
 
 /// The hexadecimal digits in an id. With 40 bits, two of 20,000 parts share one in about 1 lab of 5,000.
 const ID_DIGITS: usize = 10;
@@ -81,7 +82,8 @@ pub fn read(source: &Source, file_stem: &str) -> Result<Survey> {
 fn parse(source: &Source) -> Result<Node> {
     // Run without root, lshw wraps its output in warnings, which `2>&1` then saves.
     let lines = source.text.lines().map(|line| if line.starts_with("WARNING: ") { "" } else { line });
-    let text = lines.collect_vec().join("\n");
+    // It does not escape the stray bytes that some firmware has in its serial numbers.
+    let text = lines.map(|line| line.replace(char::is_control, " ")).join("\n");
     let roots = match text.trim_start().starts_with('[') {
         true => serde_json::from_str::<Vec<Node>>(&text),
         false => serde_json::from_str(&text).map(|root| vec![root]),

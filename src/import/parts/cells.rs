@@ -26,7 +26,8 @@ fn lower(word: &str) -> String {
 
 /// Whether a cell is empty, or one of the ways in which people say that they do not know.
 pub fn is_blank(cell: &str) -> bool {
-    ["", "-", "--", "–", "—", "?", "n/a", "unknown", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+    let words = ["-", "--", "---", "–", "—", "n/a", "n.a.", "unknown", "null", "nan", "tbd", "tbc"];
+    cell.chars().all(|c| c == '?') || words.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
 }
 
 /// Sets a field of a part.
@@ -65,28 +66,66 @@ pub fn put(part: &mut Part, column: &str, cell: String) {
 
 /// An attribute or `accepts_*` cell, with its numbers written plainly.
 pub fn cleaned(column: &str, cell: &str) -> Result<String, Mistake> {
-    let unit = column.rsplit_once('_').map_or("", |(_, unit)| unit);
+    let (cell, unit) =
+        (unquoted(cell), column.rsplit('_').next().filter(|unit| *unit != column || units_like(unit).is_some()));
+    let unit = unit.unwrap_or_default();
     match cell {
+        "\"" | "〃" | "ditto" => {
+            Err(Mistake::new("this is a ditto mark").help("repeat the value, or merge the cells"))
+        }
         _ if is_blank(cell) => Ok(String::new()),
         "#N/A" | "#REF!" | "#VALUE!" | "#DIV/0!" | "#NAME?" | "#NUM!" | "#NULL!" => {
             Err(Mistake::new(format_args!("its formula failed with {cell}")).help("mend it, or leave the cell blank"))
         }
-        _ if accepted_name(column).is_some() => {
-            listed(cell).map(|item| value(item, unit)).process_results(|mut items| items.join("|"))
-        }
+        _ if accepted_name(column).is_some() => listed(cell)
+            .map(unquoted)
+            .filter(|item| !is_blank(item))
+            .map(|item| value(item, unit))
+            .process_results(|mut items| items.join("|")),
         _ => value(cell, unit),
     }
 }
 
+/// A cell without the quotes that a space before them, or `="0402"`, kept in it.
+fn unquoted(cell: &str) -> &str {
+    let inner = cell.strip_prefix('=').unwrap_or(cell).strip_circumfix('"', '"');
+    inner.filter(|inner| !inner.contains('"')).map_or(cell, str::trim)
+}
+
+/// The units that measure what `unit` does, if it is a known one.
+fn units_like(unit: &str) -> Option<&'static [&'static str]> {
+    let families: [&[&str]; 6] = [
+        &["kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib"],
+        &["hz", "khz", "mhz", "ghz"],
+        &["kbps", "mbps", "gbps"],
+        &["mw", "w", "kw"],
+        &["mv", "v"],
+        &["ma", "a"],
+    ];
+    families.into_iter().find(|family| family.iter().any(|known| unit.eq_ignore_ascii_case(known)))
+}
+
 /// One value. A number may repeat the `unit` that ends its heading.
 fn value(text: &str, unit: &str) -> Result<String, Mistake> {
-    let end = text.len().saturating_sub(unit.len());
-    let bare = text
-        .split_at_checked(end)
-        .filter(|(_, ending)| ending.eq_ignore_ascii_case(unit))
-        .map_or(text, |(rest, _)| rest.trim_end());
+    let bare = text.trim_end_matches(char::is_alphabetic);
+    let (bare, ending) = (bare.trim_end(), text[bare.len()..].to_lowercase());
     let (sign, digits) = bare.strip_prefix(['-', '−']).map_or(("", bare), |digits| ("-", digits));
-    Ok(number(digits)?.map_or_else(|| text.to_owned(), |number| format!("{sign}{number}")))
+    let (is_own, family) = (ending.is_empty() || ending == unit.to_lowercase(), units_like(unit));
+    if !is_own && !family.is_some_and(|family| family.contains(&ending.as_str())) {
+        return Ok(text.to_owned());
+    }
+    let Some(mut number) = number(digits)? else { return Ok(text.to_owned()) };
+    if !is_own {
+        // A terabyte is 1000 GB of disk, but 1024 GB of memory.
+        let cause = format!("`{text}` is not in {unit}, as the heading says");
+        return Err(Mistake::new(cause).help(format_args!("write it in {unit}")));
+    }
+    // As a measure, 3.50 is 3.5. As a version it is not.
+    if family.is_some() && number.ends_with('0') && number.split_once('.').is_some_and(|(_, places)| places.len() == 2)
+    {
+        number.pop();
+    }
+    Ok(format!("{sign}{number}"))
 }
 
 /// A number with a decimal point and no grouping, if `text` is one in any common spelling.

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::Format;
+use super::sheet::stands_in;
 use crate::import::table::to_csv;
 use crate::inventory::{Field, Inventory, Part, RULES_FILE};
 use crate::{Error, Mistake, Result, files};
@@ -15,10 +16,14 @@ const RECEIPT: &str = ".rigplan-export";
 
 /// A header and a row for each of `parts`, which are of `kind`. Fields that none of them uses are left out.
 pub fn rows(inventory: &Inventory, kind: &str, parts: &[&Part]) -> Vec<Vec<String>> {
-    let used = Field::DETAILS.into_iter().filter(|field| parts.iter().any(|part| field.is_set(part)));
+    let columns = inventory.kinds.get(kind).map_or(&[][..], Vec::as_slice);
+    // Without the field's own column, import would take an attribute such as `comments` for it.
+    let is_mistakable = |field: Field| columns.iter().any(|column| stands_in(column, field, kind));
+    let details =
+        Field::DETAILS.into_iter().filter(|&field| is_mistakable(field) || parts.iter().any(|part| field.is_set(part)));
+    let used = details.chain(is_mistakable(Field::Kind).then_some(Field::Kind));
     let (leading, trailing): (Vec<_>, Vec<_>) =
         [Field::Id].into_iter().chain(used).partition(|field| matches!(field, Field::Id | Field::Model));
-    let columns = inventory.kinds.get(kind).map_or(&[][..], Vec::as_slice);
     let row = |field: &dyn Fn(&Field) -> String, column: &dyn Fn(&String) -> String| {
         leading.iter().map(field).chain(columns.iter().map(column)).chain(trailing.iter().map(field)).collect_vec()
     };

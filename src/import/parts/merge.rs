@@ -113,6 +113,11 @@ impl<'a> Merge<'a> {
                 .push(mistake(cause.to_owned()).help("give each part a short id of its own, or delete the row"));
             return None;
         }
+        if sheet.captions.contains(&row.line) && !self.positions.contains_key(&id.to_ascii_uppercase()) {
+            let mistake = mistake("this looks like a caption or a remark, not a part".to_owned());
+            self.mistakes.push(mistake.help("delete the row, or fill in its cells"));
+            return None;
+        }
         let position = *self.positions.entry(id.to_ascii_uppercase()).or_insert_with(|| {
             parts.push(Part { id: id.clone(), ..blank.clone() });
             parts.len() - 1

@@ -12,9 +12,9 @@ use itertools::Itertools;
 pub(crate) use cells::{cleaned_name, set_cell};
 use sheet::Sheet;
 
-use super::table::Table;
+use super::table::{self, Table};
 use super::{Database, lshw, workbook};
-use crate::inventory::{Inventory, InventoryProvider, RULES_FILE, misspelt_columns};
+use crate::inventory::{Inventory, InventoryProvider, RULES_FILE, doubts, misspelt_columns};
 use crate::store::Store;
 use crate::words::{fold, grouped};
 use crate::{Error, Mistake, Result, Source, files};
@@ -47,7 +47,7 @@ impl Format {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             _ if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(RULES_FILE)) => Format::Rules,
             "csv" | "tsv" | "tab" => Format::Text,
-            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Format::Workbook,
+            _ if workbook::is_named_so(path) => Format::Workbook,
             "json" => Format::Lshw,
             _ => Format::Other,
         }
@@ -85,7 +85,7 @@ impl Batch {
     pub fn to_inventory(&self) -> Result<(Inventory, Vec<Mistake>)> {
         let mut inventory = Inventory::default();
         let mut warnings = self.merge(&mut inventory, merge::Mode::Whole)?;
-        warnings.extend(misspelt_columns(&inventory));
+        warnings.extend(misspelt_columns(&inventory).into_iter().chain(doubts(&inventory, &self.ignored)));
         Ok((inventory, warnings))
     }
 
@@ -94,7 +94,7 @@ impl Batch {
     /// With `prune`, the kinds in the batch lose the parts and columns that it does not hold.
     pub fn update(&self, inventory: &mut Inventory, prune: bool) -> Result<Vec<Mistake>> {
         let mut warnings = self.merge(inventory, if prune { merge::Mode::Prune } else { merge::Mode::Update })?;
-        warnings.extend(misspelt_columns(inventory));
+        warnings.extend(misspelt_columns(inventory).into_iter().chain(doubts(inventory, &self.ignored)));
         Ok(warnings)
     }
 
@@ -126,7 +126,9 @@ impl Batch {
         // Office programs and archivers leave lock files and shadows with the same ending.
         let is_litter =
             |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '~']));
-        paths.retain(|path| Format::of(path) != Format::Other && !is_litter(path) && !path.is_dir());
+        paths.retain(|path| {
+            !is_litter(path) && !path.is_dir() && (Format::of(path) != Format::Other || lists_parts(path))
+        });
         if paths.iter().all(|path| Format::of(path) == Format::Rules) {
             let help = "put one file in it for each kind of part, such as cpu.csv";
             return Err(Mistake::new("this folder holds no sheet of parts").at(folder.display()).help(help).into());
@@ -161,7 +163,8 @@ impl Batch {
                 {
                     self.add_survey(&source, &stem)
                 } else {
-                    self.add_table(&stem, Table::parse(&source, sheet::is_heading)?)
+                    let rows = table::split(&source, sheet::weight)?;
+                    self.add_table(kind_of_file(&stem), Table::new(&source.name, rows, sheet::weight)?)
                 }
             }
         }
@@ -187,11 +190,8 @@ impl Batch {
                 self.warnings.push(Mistake::new(cause).at(name));
                 continue;
             }
-            // `Sheet1`, in any language, is a name that nobody chose.
-            let unnamed = sheet.name.ends_with('1') || ["sheet", "data"].contains(&fold(&sheet.name).as_str());
-            let kind = if alone && unnamed { stem } else { &sheet.name };
-            let result =
-                Table::from_records(&name, sheet.rows, sheet::is_heading).and_then(|table| self.add_table(kind, table));
+            let kind = if alone && is_unnamed(&sheet.name) { kind_of_file(stem) } else { &sheet.name };
+            let result = Table::new(&name, sheet.rows, sheet::weight).and_then(|table| self.add_table(kind, table));
             self.keep_mistakes(result, name);
         }
         let empty = || Mistake::new("this workbook holds no sheet of parts").at(path.display());
@@ -217,6 +217,32 @@ impl Batch {
         self.sheets.push(Sheet::new(kind, table)?);
         Ok(())
     }
+}
+
+/// `Sheet1`, in any language, is a name that nobody chose.
+fn is_unnamed(sheet: &str) -> bool {
+    sheet.ends_with('1') || ["sheet", "data"].contains(&fold(sheet).as_str())
+}
+
+/// The kind in the name of a download: `Lab - CPU (2)` is the second copy of the sheet `CPU` in the book `Lab`.
+fn kind_of_file(stem: &str) -> &str {
+    let copy = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|(_, n)| n.parse::<u8>().is_ok());
+    let stem = copy.map_or(stem, |(name, _)| name.trim_end());
+    stem.rsplit_once(" - ").map_or(stem, |(book, sheet)| if is_unnamed(sheet) { book } else { sheet })
+}
+
+/// Whether a `.txt` file is a sheet, as Excel saves it with tabs, or lshw's JSON, and no note.
+fn lists_parts(path: &Path) -> bool {
+    let is_small = || std::fs::metadata(path).is_ok_and(|file| file.len() <= MOST_MEGABYTES << 20);
+    let is_readme = path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
+    let is_text = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) && !is_readme;
+    is_text
+        && is_small()
+        && files::read_text(path).is_ok_and(|source| {
+            let has_id =
+                |line: &str| line.split([',', ';', '\t', '|']).any(|cell| fold(&cell.replace('"', "")) == "id");
+            source.text.lines().take(50).any(|line| has_id(line) || line.trim() == r#""class" : "system","#)
+        })
 }
 
 /// Whether a file is meant to be a database: it has such a name, or begins as SQLite's files do.

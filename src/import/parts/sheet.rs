@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::cleaned_name;
 use crate::import::table::{Record, Table};
@@ -19,6 +20,8 @@ pub struct Sheet {
     pub fields: Vec<(usize, Field)>,
     /// Its rows and other columns, by kind.
     pub groups: Vec<Group>,
+    /// The lines of the rows that look like captions or sums, and so make no new part.
+    pub captions: FxHashSet<usize>,
     /// The machine, if lshw described one. Such a sheet never overwrites what people have entered.
     pub machine: Option<String>,
 }
@@ -34,15 +37,57 @@ pub struct Group {
     pub unused: Vec<(usize, String)>,
 }
 
-/// Whether a cell marks its row as the header.
-pub fn is_heading(cell: &str) -> bool {
-    cell.len() < 200 && (Field::named(&cleaned_name(cell)).is_some() || fold(cell).starts_with("accepts"))
+/// Names of files and sheets that say nothing of the kind.
+const COLLECTIONS: [&str; 10] =
+    ["parts", "inventory", "hardware", "assets", "components", "equipment", "stock", "lab", "sheet1", "book1"];
+
+/// Whether a heading stands in for `field` in a table of `kind` that has no column of the field's own name.
+pub fn stands_in(heading: &str, field: Field, kind: &str) -> bool {
+    let name = fold(heading);
+    match (field, name.as_str()) {
+        (Field::Id, "partid" | "assetid" | "assettag" | "itemid" | "inventoryid") => true,
+        (Field::Id, name) => name.strip_suffix("id") == Some(&fold(kind)),
+        (Field::Notes, "comment" | "comments" | "remark" | "remarks") => true,
+        // In a sheet of disks, `Type` is an attribute.
+        (Field::Kind, "type" | "parttype" | "category" | "component") => {
+            super::cells::kind_name(kind).split('_').next_back().is_some_and(|word| COLLECTIONS.contains(&word))
+        }
+        _ => false,
+    }
+}
+
+/// How surely a cell marks its row as the header. A title may say `Location:` or `Status:`, but hardly `id`.
+pub fn weight(cell: &str) -> usize {
+    let name = if cell.len() < 200 { cleaned_name(cell) } else { return 0 };
+    match Field::named(&name) {
+        Some(Field::Id) => 100,
+        None if stands_in(&name, Field::Id, "") => 10,
+        field => (field.is_some() || fold(cell).starts_with("accepts")).into(),
+    }
+}
+
+/// The name of each column. It is empty for one that only numbers the rows.
+fn column_names(kind: &str, table: &Table) -> Vec<String> {
+    let mut names = table.header.cells.iter().map(|heading| cleaned_name(heading)).collect_vec();
+    for field in [Field::Id, Field::Kind, Field::Notes] {
+        if names.iter().all(|name| Field::named(name) != Some(field))
+            && let Some(at) = names.iter().position(|name| stands_in(name, field, kind))
+        {
+            field.name().clone_into(&mut names[at]);
+        }
+    }
+    if let Some(first) = names.first_mut().filter(|name| ["no", "nr", "row", "index"].contains(&name.as_str()))
+        && counts_rows(table, 0)
+    {
+        first.clear();
+    }
+    names
 }
 
 impl Sheet {
     /// Understands a table. Its parts are of `kind`, unless it has a column that says otherwise.
     pub fn new(kind: &str, mut table: Table) -> Result<Sheet> {
-        let names = table.header.cells.iter().map(|heading| cleaned_name(heading)).collect_vec();
+        let names = column_names(kind, &table);
         let fields = names.iter().enumerate().filter_map(|(at, name)| Some((at, Field::named(name)?))).collect_vec();
         let position = |wanted: Field| fields.iter().find(|(_, field)| *field == wanted).map(|(at, _)| *at);
         let Some(id) = position(Field::Id) else {
@@ -58,13 +103,14 @@ impl Sheet {
             );
             return Err(table.mistake(&table.header, "no column is headed `id`").help(help).into());
         };
-        table.rows.retain(|row| !is_decoration(row, id));
-        check_headings(&table, &names)?;
-        check_captions(&table, id)?;
+        let is_header = |row: &Record| row.cells.iter().zip(&table.header.cells).all(|(a, b)| fold(a) == fold(b));
+        table.rows.retain(|row| !is_decoration(row, id) && !is_header(row));
+        check_headings(&table, &names, id)?;
+        let captions = captions(&table, id);
         let columns =
             names.into_iter().enumerate().filter(|(_, name)| !name.is_empty() && Field::named(name).is_none());
         let groups = groups(&table, kind, position(Field::Kind), &columns.collect_vec())?;
-        Ok(Sheet { table, id, fields, groups, machine: None })
+        Ok(Sheet { table, id, fields, groups, captions, machine: None })
     }
 
     /// The position of a field or of another column.
@@ -81,22 +127,18 @@ fn is_decoration(row: &Record, id: usize) -> bool {
     is_total(label) || !row.cells.iter().any(|cell| cell.contains(char::is_alphanumeric))
 }
 
-/// Refuses lone phrases among ids of one word, which would become parts.
-fn check_captions(table: &Table, id: usize) -> Result<()> {
-    let is_phrase = |row: &&Record| row.cells[id].contains(' ');
-    let is_alone = |row: &&Record| row.cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-    let (alone, filled): (Vec<_>, Vec<_>) = table.rows.iter().partition(is_alone);
-    if filled.is_empty() || filled.iter().any(is_phrase) {
-        return Ok(());
-    }
-    let mistake = |row| table.cell_mistake(row, id, "this looks like a caption or a remark, not a part");
-    Error::check(
-        alone
-            .into_iter()
-            .filter(is_phrase)
-            .map(|row| mistake(row).help("delete the row, or fill in its cells"))
-            .collect(),
-    )
+/// The lines of captions, sums and rows that are commented out: their ids have a trait that no other row's has.
+fn captions(table: &Table, id: usize) -> FxHashSet<usize> {
+    let is_odd = |row: &&Record| {
+        let text = row.cells[id].to_lowercase();
+        let is_comment = text.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_numeric));
+        is_comment || text.starts_with("total ") || row.cells.iter().filter(|cell| !cell.is_empty()).count() == 1
+    };
+    let (odd, usual): (Vec<_>, Vec<_>) = table.rows.iter().partition(is_odd);
+    let traits: [fn(&str) -> bool; 3] =
+        [|id| id.contains(' '), |id| !id.contains(char::is_numeric), |id| id.starts_with('#')];
+    let telling = traits.into_iter().filter(|has| !usual.is_empty() && !usual.iter().any(|row| has(&row.cells[id])));
+    telling.flat_map(|has| odd.iter().filter(move |row| has(&row.cells[id]))).map(|row| row.line).collect()
 }
 
 /// What two headings share if they name one column.
@@ -104,7 +146,7 @@ fn meaning(name: &str) -> String {
     fold(Field::named(name).map_or(name, |field| field.name()))
 }
 
-fn check_headings(table: &Table, names: &[String]) -> Result<()> {
+fn check_headings(table: &Table, names: &[String], id: usize) -> Result<()> {
     let (mut mistakes, (unnamed, named)) =
         (Vec::new(), (0..names.len()).partition::<Vec<_>, _>(|&at| names[at].is_empty()));
     for at in named.into_iter().duplicates_by(|&at| meaning(&names[at])) {
@@ -117,12 +159,20 @@ fn check_headings(table: &Table, names: &[String]) -> Result<()> {
             mistakes.push(mistake.help("give its column a name, such as `notes`"));
         }
     }
+    let heading = fold(&table.header.cells[id]);
+    for row in
+        table.rows.iter().filter(|row| row.cells[id].len() < 2 * heading.len() && fold(&row.cells[id]) == heading)
+    {
+        let help = "give each table a sheet of its own, with all of its headings in one row";
+        mistakes.push(table.cell_mistake(row, id, "this is a second header, unlike the first").help(help));
+    }
     Error::check(mistakes)
 }
 
 /// Whether a column only numbers the rows, as data frames do when they are saved.
 fn counts_rows(table: &Table, at: usize) -> bool {
-    at == 0 && [0, 1].iter().any(|&first| table.rows.iter().zip(first..).all(|(row, n)| row.cells[at].parse() == Ok(n)))
+    let rows = || table.rows.iter().filter(|row| !is_decoration(row, at) && !row.cells[at].is_empty());
+    at == 0 && [0, 1].iter().any(|&first| rows().zip(first..).all(|(row, n)| row.cells[at].parse() == Ok(n)))
 }
 
 fn groups(table: &Table, kind: &str, kind_column: Option<usize>, columns: &[(usize, String)]) -> Result<Vec<Group>> {

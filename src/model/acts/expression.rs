@@ -3,7 +3,7 @@
 use crate::model::draft::Draft;
 use crate::model::limits::MOST_NESTING;
 use crate::model::operand::{Operand, joined};
-use crate::model::{Comparison, Condition, Operator};
+use crate::model::{Comparison, Condition, Operator, Value};
 
 /// Reads the constraint `text`, which the draft has entered, and adds it.
 pub(super) fn read(draft: &mut Draft, text: &str) {
@@ -94,13 +94,28 @@ impl<'t> Parser<'_, '_, 't> {
                 Infix::Implies | Infix::Or | Infix::And => self.chain(left, operator)?,
                 Infix::Compare(_) | Infix::Compute(_) => {
                     self.rest = &self.rest[length..];
-                    let right = self.expression(level + 1)?;
+                    let right = match self.hyphenated_value(&left).filter(|_| level == COMPARISON) {
+                        Some((value, rest)) => {
+                            self.rest = rest;
+                            Some(Operand::Quoted(value))
+                        }
+                        None => self.expression(level + 1)?,
+                    };
                     self.apply(left, operator, right)
                 }
             };
         }
         self.depth -= 1;
         Some(left)
+    }
+
+    /// The next word and the text after it, if it is a value of `left` such as `win-10`, and so no subtraction.
+    fn hyphenated_value(&self, left: &Typed) -> Option<(&'t str, &'t str)> {
+        let Some(Operand::Parameter(parameter)) = *left else { return None };
+        let text = self.rest.trim_start();
+        let (word, rest) = text.split_at(text.find(|c| !is_word(c) && c != '-').unwrap_or(text.len()));
+        let is_value = || self.draft.values(parameter).contains(&Value::Text(word.to_owned()));
+        (word.starts_with(char::is_alphabetic) && word.contains('-') && is_value()).then_some((word, rest))
     }
 
     fn apply(&mut self, left: Typed<'t>, operator: Infix, right: Typed<'t>) -> Typed<'t> {
@@ -166,9 +181,23 @@ impl<'t> Parser<'_, '_, 't> {
         if word.is_empty() {
             return self.unexpected("a name, a value or `(`");
         }
+        if let Some((parameter, rest)) = self.long_name() {
+            self.rest = rest;
+            return Some(Some(Operand::Parameter(parameter)));
+        }
         self.rest = rest;
         let parameter = self.draft.find(word).filter(|_| !word.bytes().all(|byte| byte.is_ascii_digit()));
         Some(Some(parameter.map_or(Operand::Word(word), Operand::Parameter)))
+    }
+
+    /// The declared name with spaces or hyphens that comes next, if one does, and the text after it.
+    fn long_name(&self) -> Option<(usize, &'t str)> {
+        let (text, longest) = (self.rest, self.draft.longest_phrase);
+        let head = &text[..text.floor_char_boundary(longest)];
+        let head = &head[..head.find(|c| !is_word(c) && c != ' ' && c != '-').unwrap_or(head.len())];
+        let ends = (head.find([' ', '-'])? + 1..=head.len()).rev();
+        let mut whole_words = ends.filter_map(|end| text.split_at_checked(end)).filter(|it| !it.1.starts_with(is_word));
+        whole_words.find_map(|(name, rest)| Some((self.draft.declared(name)?, rest)))
     }
 
     /// The expression after an opening character.

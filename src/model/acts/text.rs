@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::expression;
 use super::values::{Declaration, Type};
 use crate::model::draft::Draft;
-use crate::model::{Line, Listing};
+use crate::model::{Listing, Record, Value};
 use crate::words::{self, fold};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,9 +27,16 @@ const SECTIONS: [(&str, Section); 6] = [
     ("Misc", Section::Ignored),
 ];
 
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with("--") || line.starts_with('#')
+}
+
 fn items(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("--") && !line.starts_with('#'))
+    lines(text).filter(|(_, line)| !is_comment(line))
 }
 
 fn section(title: &str) -> Option<Section> {
@@ -63,11 +70,13 @@ pub fn read_text(draft: &mut Draft) {
     let mut current = Section::System;
     // Sections come in any order, so whatever names parameters waits until all are declared.
     let mut later = Vec::new();
-    for (number, line) in items(draft.text) {
+    for (number, line) in lines(draft.text) {
         if !draft.enter(number, line) {
             return;
         }
         match (title(line), current) {
+            // A row of the test set may start with a value such as `--verbose`.
+            _ if is_comment(line) && current != Section::TestSet => {}
             (Some(title), _) => current = section(title).unwrap_or_else(|| unknown_section(draft, title)),
             (None, Section::System) => system(draft, line),
             (None, Section::Parameter) => parameter(draft, line),
@@ -87,6 +96,7 @@ pub fn read_text(draft: &mut Draft) {
         match section {
             Section::Constraint => expression::read(draft, line),
             Section::Relation => _ = relation(draft, line),
+            _ if is_comment(line) && !starts_with_value(draft, line) => {}
             _ => tests.push((number, line)),
         }
     }
@@ -108,7 +118,9 @@ fn system(draft: &mut Draft, line: &str) {
             draft.report("this parameter is outside its section", "put a line `[Parameter]` above it");
             parameter(draft, line);
         }
-        _ if line.contains("=>") => {
+        _ if ["=>", "!=", "&&", "||"].iter().any(|sign| line.contains(sign))
+            || !line.contains(':') && line.contains(['=', '<', '>']) =>
+        {
             draft.report("this constraint is outside its section", "move it under `[Constraint]`")
         }
         None if draft.model.name.is_empty() => draft.model.name = line.to_owned(),
@@ -138,11 +150,18 @@ fn parameter(draft: &mut Draft, line: &str) {
             return draft.report(format_args!("there is no type `{kind}`"), help);
         }
     };
-    let (valid, invalid) = values.split_once(';').unwrap_or((values, ""));
-    if invalid.trim_end().trim_end_matches(';').contains(';') {
-        draft.spoil(name);
-        return draft.report("only one `;` may stand here, before the invalid values", "put commas between values");
-    }
+    let (valid, invalid) = match split(values.trim_end().trim_end_matches(';'), ';')[..] {
+        _ if split(values, ',').into_iter().any(has_comment) => {
+            draft.spoil(name);
+            return draft.report("a comment needs a line of its own", "move it there, or put the value in quotes");
+        }
+        [valid] => (valid, ""),
+        [valid, invalid] => (valid, invalid),
+        _ => {
+            draft.spoil(name);
+            return draft.report("only one `;` may stand here, before the invalid values", "put commas between values");
+        }
+    };
     let (mut valid, mut base) = (list(valid), Vec::new());
     for value in &mut valid {
         if let Some(inner) = value.strip_circumfix('[', ']').filter(|inner| !inner.trim().is_empty()) {
@@ -150,7 +169,7 @@ fn parameter(draft: &mut Draft, line: &str) {
             base.push(*value);
         }
     }
-    Declaration { name, kind, valid, invalid: list(invalid.trim_end().trim_end_matches(';')), base }.add_to(draft);
+    Declaration { name, kind, valid, invalid: list(invalid), base }.add_to(draft);
 }
 
 fn unquoted(text: &str) -> &str {
@@ -158,7 +177,35 @@ fn unquoted(text: &str) -> &str {
 }
 
 fn list(text: &str) -> Vec<&str> {
-    text.split(',').filter(|item| !item.trim().is_empty()).map(unquoted).collect()
+    split(text, ',').into_iter().filter(|item| !item.trim().is_empty()).map(unquoted).collect()
+}
+
+/// The pieces between the separators that no quoted value holds. A quote opens only at the start of a value, so
+/// that `15", 17"` are two.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
+    loop {
+        let quoted = text[at..].trim_start().strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        at = quoted.map_or(at, |(_, rest)| text.len() - rest.len());
+        let Some(end) = text[at..].find([',', separator]).map(|length| at + length) else {
+            pieces.push(&text[start..]);
+            return pieces;
+        };
+        at = end + 1;
+        if text[end..].starts_with(separator) {
+            pieces.push(&text[start..end]);
+            start = at;
+        }
+    }
+}
+
+fn has_comment(value: &str) -> bool {
+    unquoted(value) == value.trim() && [" -- ", " // ", "\t-- "].iter().any(|mark| value.trim_end().contains(mark))
+}
+
+fn starts_with_value(draft: &Draft, line: &str) -> bool {
+    let first = Value::Text(line.split(',').next().unwrap_or(line).trim().to_owned());
+    draft.model.parameters.iter().any(|parameter| parameter.values.contains(&first))
 }
 
 fn relation(draft: &mut Draft, line: &str) -> Option<()> {
@@ -177,8 +224,8 @@ fn relation(draft: &mut Draft, line: &str) -> Option<()> {
 }
 
 fn test_set(draft: &mut Draft, tests: &[(usize, &str)]) {
-    let cells = |line: &str| line.split(',').map(|cell| unquoted(cell).to_owned()).collect_vec();
-    let lines = tests.iter().map(|&(number, line)| Line { number, cells: cells(line) }).collect_vec();
+    let cells = |line: &str| split(line, ',').into_iter().map(|cell| unquoted(cell).to_owned()).collect_vec();
+    let lines = tests.iter().map(|&(number, line)| Record { line: number, cells: cells(line) }).collect_vec();
     if draft.has_mistakes() || lines.is_empty() {
         return;
     }

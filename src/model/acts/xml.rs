@@ -7,7 +7,7 @@ use super::expression;
 use super::values::{Declaration, Type};
 use crate::model::draft::Draft;
 use crate::model::limits::MOST_XML_NESTING;
-use crate::model::{Line, Listing};
+use crate::model::{Listing, Record};
 
 pub fn read_xml(draft: &mut Draft) {
     let text = draft.text.trim_start();
@@ -132,9 +132,9 @@ impl Reader<'_, '_> {
 
     fn test_set(&mut self, system: Node) {
         let model = &self.draft.model;
-        let header = Line { number: 1, cells: model.software().iter().map(|found| found.name.clone()).collect() };
-        let rows = listed(system, "Testset", "Testcase").map(|case| Line {
-            number: (self.line_at)(case.range().start),
+        let header = Record { line: 1, cells: model.software().iter().map(|found| found.name.clone()).collect() };
+        let rows = listed(system, "Testset", "Testcase").map(|case| Record {
+            line: (self.line_at)(case.range().start),
             // The first cell is the row's number.
             cells: children(case, "Value").skip(1).map(|cell| content(cell).to_owned()).collect(),
         });

@@ -23,6 +23,11 @@ pub(super) fn read(draft: &mut Draft, line: &str) -> Option<()> {
         let help = "write a parameter as `Os: linux, mac`; an ACTS model needs a line `[Parameter]`";
         return draft.fail("expected a name, a colon and values", help);
     };
+    if line.starts_with("//") {
+        return draft.fail("this is no comment in a PICT model", "start it with `#`");
+    } else if !line.contains(':') {
+        draft.warn(format_args!("there is no colon, so `{head}` is the name"), "keep a parameter on one line");
+    }
     let own_strength = head.split_once('@').and_then(|(name, strength)| Some((name, strength.trim().parse().ok()?)));
     let (name, strength) = own_strength.unwrap_or((head, 0));
     let name = name.trim();
@@ -32,6 +37,13 @@ pub(super) fn read(draft: &mut Draft, line: &str) -> Option<()> {
     let keeps_empty = !spelling.separator.is_whitespace() && !values.trim().is_empty();
     for text in values.split(spelling.separator).map(str::trim).filter(|text| keeps_empty || !text.is_empty()) {
         for entry in entries_of(draft, text)? {
+            let twin = entries.get(&(entry.is_negative, entry.name.clone()));
+            if twin.is_some_and(|twin| twin.weight != entry.weight && text.ends_with(')')) {
+                let cause = format!("`{text}` repeats `{}`, as a number in parentheses is a weight", entry.name);
+                draft.warn(cause, "to make it a value of its own, leave out the parentheses");
+            } else if text.contains(" # ") {
+                draft.warn(format_args!("`{text}` is one value"), "put a comment on a line of its own");
+            }
             let merge = |first: &mut Entry| {
                 first.weight = first.weight.saturating_add(entry.weight);
                 first.aliases.extend(entry.aliases.iter().cloned());

@@ -175,7 +175,7 @@ impl Names<'_> {
             Group { strength: strength.min(parameters.len()), parameters }
         };
         let all = group((0..self.model.parameters.len()).collect(), strength);
-        let relations = self.model.relations.iter();
+        let relations = self.model.relations.iter().chain(&self.model.sub_models);
         let mut groups =
             relations.map(|it| group(it.parameters.clone(), it.strength.unwrap_or(strength))).collect_vec();
         for wanted in &self.inputs.options.groups {

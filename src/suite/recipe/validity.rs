@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{negative_problem, problem};
-use crate::logic::{self, Judge};
+use crate::logic::{self, Judge, Test};
 use crate::model::{BLANK, Cell, Condition, Listing, Model, Row};
 use crate::words::first_few;
 use crate::{Error, Mistake, Result};
@@ -27,13 +27,16 @@ pub(crate) struct Referee<'a> {
     model: &'a Model,
     conditions: &'a [Condition],
     judge: Judge<'a>,
+    /// One for each of the model's constraints.
+    tests: Vec<Test>,
     traced: usize,
 }
 
 impl<'a> Referee<'a> {
     /// `conditions` and `judge` are those of the model's [`negative_problem`].
     pub fn new(model: &'a Model, conditions: &'a [Condition], judge: Judge<'a>) -> Referee<'a> {
-        Referee { model, conditions, judge, traced: 0 }
+        let tests = model.constraints.iter().map(|constraint| Test::new(&constraint.condition)).collect();
+        Referee { model, conditions, judge, tests, traced: 0 }
     }
 
     /// Why the blanks of `row` cannot be filled to make a valid row, if so.
@@ -42,10 +45,15 @@ impl<'a> Referee<'a> {
         if model.parameters.iter().zip(row).filter(|(parameter, cell)| parameter.is_negative(**cell)).count() > 1 {
             return Some("holds more than one negative value".into());
         }
-        if let Some(broken) = model.constraints.iter().find(|rule| verdict(&rule.condition, row) == Some(false)) {
-            return Some(format!("breaks {}", model.cite(broken)));
+        if !row.contains(&BLANK) {
+            return model.broken_by(row).map(|broken| format!("breaks {}", model.cite(broken)));
         }
-        if !row.contains(&BLANK) || self.judge.allows(row) {
+        let span = |(&cell, size): (&Cell, usize)| if cell == BLANK { [0, size as Cell - 1] } else { [cell; 2] };
+        let spans = row.iter().zip(model.sizes()).map(span).collect_vec();
+        if let Some(at) = self.tests.iter().position(|test| test.verdict(&spans) == Some(false)) {
+            return Some(format!("breaks {}", model.cite(&model.constraints[at])));
+        }
+        if self.judge.allows(row) {
             return None;
         }
         self.traced += 1;
@@ -55,29 +63,6 @@ impl<'a> Referee<'a> {
         let clash = logic::clash(&model.sizes(), self.conditions, row).unwrap_or_default();
         let cited = clash.iter().filter_map(|&at| model.constraints.get(at)).map(|constraint| model.cite(constraint));
         Some(format!("breaks {}", cited.format(" together with ")))
-    }
-}
-
-/// Whether `condition` holds, if the cells that are not blank plainly decide it.
-fn verdict(condition: &Condition, row: &[Cell]) -> Option<bool> {
-    match condition {
-        Condition::In(parameter, marks) => marks.get(usize::from(row[*parameter])).copied(),
-        Condition::Not(inner) => verdict(inner, row).map(|holds| !holds),
-        Condition::All(parts) | Condition::Any(parts) => {
-            let decisive = matches!(condition, Condition::Any(_));
-            let mut result = Some(!decisive);
-            for part in parts {
-                match verdict(part, row) {
-                    Some(holds) if holds == decisive => return Some(decisive),
-                    Some(_) => {}
-                    None => result = None,
-                }
-            }
-            result
-        }
-        Condition::Compare(..) | Condition::Table(..) => {
-            condition.parameters().iter().all(|&parameter| row[parameter] != BLANK).then(|| condition.holds(row))
-        }
     }
 }
 
