@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
-use super::table::{self, Record, Table};
+use super::table::{self, MOST_TITLE_ROWS, Record, Table};
 use super::workbook;
-use crate::model::{Listing, Model};
+use crate::model::{BLANK, Listing, Model};
 use crate::words::{first_few, fold};
 use crate::{Mistake, Result, Source, files};
 
@@ -58,9 +58,13 @@ fn weight(model: &Model) -> impl Fn(&str) -> usize {
 fn table(name: &str, mut rows: Vec<Record>, model: &Model) -> Result<Vec<Record>> {
     let weight = weight(model);
     // Without a header, the rows above the one that looks most like a header would pass for titles.
-    let is_wide = |row: &Record| row.cells.len() == model.software().len() && !row.cells[0].starts_with('#');
-    let is_row = |row| Listing::new(model, name, std::slice::from_ref(row)).is_some_and(|it| it.rows.len() == 1);
-    let first = rows.iter().position(|row| is_wide(row) || row.cells.iter().any(|cell| weight(cell) > 0));
+    let is_row = |row: &Record| {
+        let listed = Listing::new(model, name, std::slice::from_ref(row)).and_then(|mut listing| listing.rows.pop());
+        listed.is_some_and(|it| it.row.iter().filter(|&&cell| cell != BLANK).count() > it.unknown.len())
+    };
+    let is_named = |row: &Record| row.cells.iter().any(|cell| weight(cell) > 0);
+    let is_wide = |row: &Record| row.cells.len() == model.software().len();
+    let first = rows.iter().take(MOST_TITLE_ROWS + 1).position(|row| is_named(row) || is_wide(row) && is_row(row));
     if let Some(first) = first.filter(|&first| is_row(&rows[first])) {
         rows.splice(..first, [Record::new(0, model.software().iter().map(|parameter| &parameter.name))]);
     }

@@ -13,7 +13,7 @@ use crate::words::grouped;
 use crate::{Error, Mistake, Result, Source};
 
 /// How many rows, not counting empty ones, may stand above the header.
-const MOST_TITLE_ROWS: usize = 50;
+pub(super) const MOST_TITLE_ROWS: usize = 50;
 
 /// Rows times columns. Short rows are filled up, so a small file could otherwise ask for any amount of memory.
 const MOST_CELLS: usize = 50_000_000;

@@ -60,6 +60,7 @@ fn suites_are_read_as_people_and_tools_write_them() {
         "# ACTS Test Suite Generation: today\n#  '*' represents don't care value \nOs,Https,Items\nlinux,true,-1\n# more\nmac,true,50",
         "Https\tOs\tItems\ntrue\tlinux\t-1\ntrue\tmac\t50\n",
         "linux, true, -1\nmac, true, 50\n",
+        "Nightly suite,,\nOs,Https,Items\nlinux,true,-1\nmac,true,50\n",
         "| Os | Https | Items |\n|---|:---:|---|\n| linux | 1 | -1 |\n| mac | Yes | 50 |\n",
         r#"[["Os", "Https", "Items"], ["linux", true, -1], ["mac", true, 50]]"#,
         r#"[["linux", true, -1], ["mac", true, 50]]"#,
@@ -108,7 +109,7 @@ fn a_suite_of_another_model_is_bad_input() {
 #[test]
 fn a_suite_without_a_header_loses_no_row() {
     let model = "Scheme: http, https\nHttps: on, off\nSize: 1, 2";
-    for suite in ["http,on,1\nhttp,off,2\nhttps,on,2\n", "Nightly\nhttp,,1\nhttp,off,2\nhttp,on,2\n"] {
+    for suite in ["http,on,1\nhttp,off,2\nhttps,on,2\n", "Nightly,,\nhttp,,1\nhttp,off,2\nhttp,on,2\n"] {
         assert_eq!(audit(&Scratch::with(&[("m", model), ("s", suite)]), "m s").1["rows"], 3, "{suite}");
     }
 }

@@ -21,6 +21,7 @@ fn messy_files_give_the_clean_inventory() {
         STORAGE.replace("500", "500 GB").replace("1000", "1 000").replace("nvme", "NVMe"),
         STORAGE.replace("500", "\"500,0\"").replace("1000", "1.00E+03"),
         format!("Location:,Lab 2,Status:,draft,Notes:,none\n{STORAGE}ID,Model,Interface,Size GB\n"),
+        STORAGE.replace("id,model,interface,size_GB", "ID,MODEL,INTERFACE,SIZE_GB"),
         STORAGE.replace("id,", "Asset tag,").replace(",sata", ", \"sata\"").replace("500", "=\"500\""),
         "No.,Storage ID,model,interface,size_GB,status\n1,DSK-1,Café disk,sata,500,OK\n2,DSK-2,Fast disk,nvme,1000,In stock"
             .to_owned(),

@@ -11,7 +11,16 @@ pub fn cleaned_name(heading: &str) -> String {
         (heading.trim().starts_with(char::is_uppercase), !heading.contains(char::is_lowercase));
     let is_titled = |word: &str| word.chars().skip(1).all(|c| !c.is_uppercase());
     let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| if shouted || (capitalised && is_titled(word)) { lower(word) } else { word.to_owned() }).join("_")
+    let name =
+        words.map(|word| if shouted || (capitalised && is_titled(word)) { lower(word) } else { word.to_owned() });
+    let mut name = name.collect_vec();
+    if let [_, .., unit] = &mut name[..]
+        && shouted
+        && ["kb", "mb", "gb", "tb"].contains(&unit.as_str())
+    {
+        unit.make_ascii_uppercase();
+    }
+    name.join("_")
 }
 
 /// The name of a kind, which is also that of its exported file.

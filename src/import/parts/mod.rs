@@ -241,7 +241,11 @@ fn lists_parts(path: &Path) -> bool {
         && files::read_text(path).is_ok_and(|source| {
             let has_id =
                 |line: &str| line.split([',', ';', '\t', '|']).any(|cell| fold(&cell.replace('"', "")) == "id");
-            source.text.lines().take(50).any(|line| has_id(line) || line.trim() == r#""class" : "system","#)
+            source
+                .text
+                .lines()
+                .take(table::MOST_TITLE_ROWS + 1)
+                .any(|line| has_id(line) || line.trim() == r#""class" : "system","#)
         })
 }
 
