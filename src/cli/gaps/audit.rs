@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{damaged, read_plan};
+use super::read_plan;
+use crate::Result;
 use crate::cli::{Outcome, terminal};
 use crate::output::GapsText;
 use crate::plan::gaps::Gaps;
 use crate::plan::{Plan, Uncovered, Unmet};
 use crate::words::{counted, grouped};
-use crate::{Mistake, Result};
 
 /// The longest list in the text, unless `--list` says otherwise.
 const LISTED: usize = 20;
@@ -61,15 +61,9 @@ impl Audit<'_> {
 
     fn count(&self, plan: &Plan) -> Result<Gaps> {
         if let Some(strength) = self.strength.filter(|&strength| strength != plan.strength) {
-            if strength > crate::plan::MOST_STRENGTH {
-                let cause = format!("a plan's strength is at most {}", crate::plan::MOST_STRENGTH);
-                return Err(Mistake::new(cause).into());
-            }
-            let mut other = plan.clone();
-            other.inputs.options.strength = Some(strength);
-            return Gaps::new(&other);
+            return Gaps::at_strength(plan, strength);
         }
-        let (gaps, stated) = (Gaps::new(plan).map_err(|error| damaged(self.plan, error))?, plan.coverage);
+        let (gaps, stated) = (Gaps::new(plan)?, plan.coverage);
         if (stated.covered, stated.possible) != (gaps.covered, gaps.possible) {
             let [said, of, covered, possible] =
                 [stated.covered, stated.possible, gaps.covered, gaps.possible].map(grouped);

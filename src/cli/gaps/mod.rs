@@ -1,6 +1,9 @@
 //! The commands that ask what a plan leaves untested.
 
+mod advise;
 mod audit;
+mod catalogue;
+mod explain;
 
 use std::path::Path;
 
@@ -8,23 +11,32 @@ pub use audit::{Audit, is_enough};
 
 use super::Outcome;
 use crate::plan::Plan;
-use crate::{Error, Mistake, Result, files};
+use crate::{Result, files};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Say which runs of a plan hold some values, or why none does and what would change that
+    #[command(after_help = "Examples:
+  rigplan explain out/plan.json cpu_uarch=zen2 OS=win_7
+  rigplan explain out/plan.json 'nic_chipset=X550 T2' --json")]
+    Explain(explain::Flags),
+    /// Rank purchases by the tuples that they would add; say what can be lent, and which failure would cost most
+    #[command(after_help = "Examples:
+  rigplan advise out/plan.json
+  rigplan advise out/plan.json --budget 3          (the best three parts)
+  rigplan advise out/plan.json --catalogue shop.csv --budget 500")]
+    Advise(advise::Flags),
+}
 
 pub fn run(command: Command) -> Result<Outcome> {
-    match command {}
+    match command {
+        Command::Explain(flags) => explain::run(&flags),
+        Command::Advise(flags) => advise::run(&flags),
+    }
 }
 
 /// Reads a plan, or the one in a folder.
 fn read_plan(path: &Path) -> Result<Plan> {
     let file = if path.is_dir() { path.join("plan.json") } else { path.to_owned() };
     Plan::read(&files::read_text(&file)?)
-}
-
-/// A plan was made from the inputs that it carries, so any fault in them is damage.
-fn damaged(path: &Path, error: Error) -> Error {
-    let cause = format!("this plan is damaged, since no plan can be made from its inputs: {error}");
-    Mistake::new(cause).at(path.display()).help("make the plan again with `rigplan plan`").into()
 }

@@ -9,6 +9,7 @@ mod ranked;
 mod rating;
 mod score;
 mod trial;
+mod workshop;
 
 use itertools::Itertools;
 use rand::SeedableRng;
@@ -16,6 +17,7 @@ use rand_pcg::Pcg64Mcg;
 
 pub use homes::{Home, Homes};
 pub use rating::{Added, Alone, Candidate, Rating};
+pub use workshop::{Refit, Workshop};
 
 use super::Method;
 use super::bound::most_machines;

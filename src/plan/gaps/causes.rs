@@ -226,7 +226,7 @@ fn words(survey: &Survey, kind: CauseKind, slots: &[String]) -> (String, String)
             let summary = "Machines have the hardware values, but the model rules out the software values on each.";
             (summary.into(), ADVISE.into())
         }
-        (CauseKind::Parts, []) => scarce("their other hardware values".into()),
+        (CauseKind::Parts, []) => scarce("their values of other slots together".into()),
         (CauseKind::Parts, [slot]) => scarce(format!("their {slot} values")),
         (CauseKind::Parts, [first @ .., last]) => {
             scarce(format!("their {} and {last} values together", first.join(", ")))

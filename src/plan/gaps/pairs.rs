@@ -5,6 +5,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::Point;
 use super::survey::Survey;
 use crate::logic::Judge;
 use crate::model::{Cell, Value};
@@ -32,9 +33,6 @@ pub struct Pairs {
     /// For each value, its state with each value before it.
     states: Vec<Vec<Pair>>,
 }
-
-/// A column and its cell.
-type Point = (usize, Cell);
 
 impl Pairs {
     /// The table takes a byte for each pair.
