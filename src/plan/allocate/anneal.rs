@@ -13,8 +13,8 @@ use crate::suite::Search;
 const CHAINS: usize = 2;
 
 /// Normal effort, in steps times the words that one touches: so much for any lab, and so much more for each unit.
-const WORK: u64 = 30_000_000;
-const WORK_PER_UNIT: u64 = 50_000;
+const WORK: u64 = 24_000_000;
+const WORK_PER_UNIT: u64 = 16_000;
 
 /// The first temperature as a share of the usual loss of a step, and the last as a share of the first.
 const HOTTEST: f64 = 0.07;
@@ -26,7 +26,7 @@ const BATCH: u64 = 256;
 /// The worth of one machine fewer, and of one move fewer. It only breaks ties: a tuple is worth at least 1.
 const TIDINESS: f64 = 0.3;
 
-/// Improves `trial` for as long as `search` allows. Under a time limit, it ends once `ceiling` is reached.
+/// Improves `trial` for as long as `search` allows. It ends early once `ceiling` is reached.
 pub fn improve(trial: &mut Trial, ceiling: f64, search: &Search) {
     let space = trial.floor.space;
     let witnesses = |tuple| (0..16).filter_map(|seed| space.witness(tuple, seed)).unique().collect();
@@ -42,7 +42,7 @@ pub fn improve(trial: &mut Trial, ceiling: f64, search: &Search) {
             walk.anneal(steps, ceiling, search);
         }
         walk.return_to_best();
-        walk.steps(steps / 16, 0.0);
+        walk.steps(steps / 12, 0.0);
         walk.return_to_best();
         walk.best
     };
@@ -64,7 +64,7 @@ impl Walk<'_> {
         for done in (0..).step_by(BATCH as usize) {
             let spent = search.spent(done, normal);
             let is_best = self.best.0.worth >= ceiling && self.best.0.met == self.chain.witnesses.len();
-            if spent >= 1.0 || (is_best && done >= normal) {
+            if spent >= 1.0 || (is_best && done >= normal / 3) {
                 break;
             }
             search.watcher.progress("Choosing machines", (spent * 1000.0) as u64, 1000);

@@ -26,10 +26,12 @@ pub struct Diagram {
     pub levels: Vec<Vec<Vec<Edge>>>,
 }
 
+/// Given the path so far, the cost of a slot's taking a sort. None rules it out.
+type Cost<'a> = dyn Fn(&[usize], usize, usize) -> Option<usize> + 'a;
+
 /// What [`Diagram::find`] looks for.
 pub struct Wanted<'a> {
-    /// The cost of a sort in a slot, given the path so far. None rules it out.
-    pub cost: &'a dyn Fn(&[usize], usize, usize) -> Option<usize>,
+    pub cost: &'a Cost<'a>,
     /// The most that a path may cost.
     pub budget: usize,
     /// Whether a class will do.
