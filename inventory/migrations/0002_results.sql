@@ -33,7 +33,9 @@ CREATE TABLE attempts (
     id      INTEGER PRIMARY KEY,
     build   INTEGER NOT NULL REFERENCES builds (id),
     run     TEXT,
-    -- The first 16 bytes of each report's SHA-256.
+    -- When the newest of its reports was written, in microseconds since 1970, if that is known.
+    written INTEGER,
+    -- The first 16 bytes of the SHA-256 of each report that was given, stored again or not.
     reports BLOB NOT NULL,
     -- Eight bytes a result, little-endian. First a 32-bit number: 4 times the test's id, plus 0 for skipped,
     -- 1 for passed, 2 for flaky or 3 for failed. Then its seconds as a 32-bit float, negative if unknown.

@@ -42,7 +42,7 @@ fn failing(history: &History, build: &Build) -> Vec<Values> {
     let rows = runs.iter().map(|run| run.values.iter().map(|(name, value)| Item::Value(name, value)).collect());
     let table = Table::new(&rows.collect_vec());
     let (mut suspects, mut unexplained) = (Vec::new(), Vec::new());
-    for finding in suspects::find(&table, &results, |test| history.tests[test].is_hook(), USUAL_VALUES, MOST_PATTERNS) {
+    for finding in suspects::find(&table, &results, &history.tests, USUAL_VALUES, MOST_PATTERNS) {
         match finding.faults {
             Some(faults) if !faults.is_empty() => {
                 suspects.extend(faults.into_iter().map(|fault| fault.candidates[0].clone()))

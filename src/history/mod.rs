@@ -14,8 +14,8 @@ mod trends;
 
 pub use experience::experience;
 pub use order::{Backtest, Cut, Occasion, Order, Ranked, Trial, backtest, order, score};
-pub use record::{Attempt, Build, Case, Configuration, HOOK_CLASS, History, Test, TestResult, Verdict};
-pub use shard::{Class, MOST_WORKERS, Shard, Split, classes, latest_tests, shard};
+pub(crate) use record::HOOK_CLASS;
+pub use record::{Attempt, Build, Case, Configuration, History, Test, TestResult, Verdict};
+pub use shard::{Class, Shard, Split, classes, latest_tests, shard};
 pub use status::{Achieved, Cause, Counts, Failure, Proposal, RunState, RunStatus, Status, Suspect, status};
-pub use suspects::MOST_PATTERNS;
 pub use trends::{RiskyFile, TestTrend, Trends, trends};

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::plan::{Machine, Run, Values};
 
-/// The class of the cases that a pipeline writes for a hook that failed. They are not tests.
-pub const HOOK_CLASS: &str = "rigplan";
+/// The class of the cases that stand for a hook or a suite that broke. They are not tests.
+pub(crate) const HOOK_CLASS: &str = "rigplan";
 
 /// How a test ended. Where one test ends in several ways at once, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,7 +177,7 @@ pub(super) fn was_tested(results: &[TestResult], tests: &[Test]) -> bool {
 fn settle(attempts: &[&Attempt], tests: &[Test], same_run: bool) -> Vec<TestResult> {
     let mut standing = Vec::<TestResult>::new();
     let mut places = FxHashMap::<usize, (usize, usize)>::default();
-    let last_tested = attempts.iter().rposition(|attempt| was_tested(&attempt.results, tests));
+    let last_tested = attempts.iter().rposition(|attempt| same_run && was_tested(&attempt.results, tests));
     for (number, attempt) in attempts.iter().enumerate() {
         let cleared = |result: &TestResult| Some(number) < last_tested && tests[result.test()].is_hook();
         for &result in attempt.results.iter().filter(|result| !cleared(result)) {

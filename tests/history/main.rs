@@ -12,6 +12,8 @@ mod status;
 mod suspects;
 mod trends;
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use common::Scratch;
 
 /// A JUnit report. Each case is `class::name seconds`, then `failure`, `skipped` or another child if it has one.
@@ -23,6 +25,13 @@ fn junit<T: AsRef<str>>(cases: &[T]) -> String {
         format!("<testcase classname='{class}' name='{name}' time='{}'>{child}</testcase>\n", words[1])
     };
     format!("<testsuite name='suite'>\n{}</testsuite>\n", cases.iter().map(case).collect::<String>())
+}
+
+/// Writes a report that dates from this second.
+fn write_at(scratch: &Scratch, path: &str, second: u64, cases: &[&str]) {
+    scratch.write(path, junit(cases));
+    let file = std::fs::File::options().write(true).open(scratch.path(path)).unwrap();
+    file.set_modified(UNIX_EPOCH + Duration::from_secs(second)).unwrap();
 }
 
 /// Records these cases in `lab.db` as the build of this number, which is also its place in time.

@@ -27,6 +27,37 @@ fn an_unnamed_folder_that_grows_stays_one_build() {
 }
 
 #[test]
+fn an_unnamed_build_is_known_again_later_and_by_a_part() {
+    let scratch = Scratch::new();
+    for (file, given, builds) in
+        [("in/a", "in", 1), ("in/b", "in", 1), ("c", "c.xml", 2), ("in/b", "in", 2), ("in/b", "in/b.xml", 2)]
+    {
+        scratch.write(&format!("{file}.xml"), junit(&[format!("A::{file} 1")]));
+        scratch.ok(&format!("record --db lab.db {given}"));
+        assert_eq!(scratch.json("history --db lab.db --json")["builds"], builds);
+    }
+}
+
+#[test]
+fn a_folder_hides_no_report_and_its_other_files_do_no_harm() {
+    let scratch = Scratch::with(&[
+        ("in/caught.xml", &format!("Running tests...\n{}", junit(&["A::a 1 failure"]))),
+        ("in/._caught.xml", "\0\0"),
+        ("in/empty.jsonl", ""),
+        ("in/log.jsonl", "{\"event\": \"started\", \"result\": 1}\n{\"event\": \"sto"),
+        ("in/libtest.json", "{\"event\": \"failed\"}"),
+        ("in/notes.json", "[\"<testsuite>\"]"),
+    ]);
+    assert_says(&scratch.ok("record --db lab.db in"), &["1 report: 0 passed, 1 failed"]);
+    assert_eq!(scratch.ok("order --db lab.db --tests in"), "A::a\n");
+    for line in ["record --db lab.db", "order --db lab.db --tests"] {
+        scratch.fails(&format!("{line} in/libtest.json"), 2, &["libtest.json: this is not a test report"]);
+    }
+    scratch.write("in/crashed.xml", [0; 512]);
+    scratch.fails("record --db lab.db in", 2, &["crashed.xml:1: this report is cut off"]);
+}
+
+#[test]
 fn bad_reports_are_all_named_and_none_is_stored() {
     let scratch = Scratch::with(&[
         ("cut.xml", "<testsuite>\n<testcase name='half'/>\n<testc"),

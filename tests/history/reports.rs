@@ -43,6 +43,12 @@ fn each_junit_case_counts_once() {
 }
 
 #[test]
+fn a_failure_needs_no_case_and_no_child() {
+    let report = "<testsuite name='S'><error/><testcase name='a' status='failed'/></testsuite>";
+    assert_eq!(cases(report), ["rigplan::suite S Failed None", "S::a Failed None"]);
+}
+
+#[test]
 fn xctool_tests_belong_to_the_target_before_them() {
     assert_eq!(cases(XCTOOL), ["App/A::one Failed Some(0.5)", "Kit/A::1 Passed Some(2.0)"]);
 }

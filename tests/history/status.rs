@@ -4,8 +4,8 @@ use rigplan::store::results::experience;
 use serde_json::json;
 
 use crate::common::{Scratch, assert_says};
-use crate::junit;
 use crate::suspects::{pairs, plan};
+use crate::{junit, write_at};
 
 const RECORD: &str = "record --db lab.db --plan plan.json";
 
@@ -79,6 +79,58 @@ fn a_hook_failure_stands_until_tests_run_without_it() {
         scratch.ok(&format!("{RECORD} --build b {folder}"));
         assert_eq!(states(&scratch, ""), "f");
     }
+}
+
+#[test]
+fn a_run_that_is_made_again_counts_even_if_it_writes_the_same_bytes() {
+    for (flags, failure) in
+        [("--build b", "A::a 1 failure"), ("--build b", "rigplan::test 0 error"), ("", "A::a 1 error")]
+    {
+        let scratch = lab(&plan(1, 1));
+        for (round, (case, state)) in (1..).zip([(failure, "f"), ("A::a 1", "p")].repeat(3)) {
+            write_at(&scratch, "results/r0-0/a.xml", 10 * round, &[case]);
+            scratch.ok(&format!("{RECORD} {flags} results"));
+            assert_eq!(states(&scratch, ""), state, "{flags} {failure} in round {round}");
+            // Downloading it again is not running it again.
+            write_at(&scratch, "results/r0-0/a.xml", 10 * round + 1, &[case]);
+            let before = std::fs::read(scratch.path("lab.db")).unwrap();
+            assert_says(&scratch.ok(&format!("{RECORD} {flags} results")), &["nothing changed"]);
+            assert!(before == std::fs::read(scratch.path("lab.db")).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_a_pass_clears_no_later_failure() {
+    let scratch = lab(&plan(1, 1));
+    write_at(&scratch, "old/r0-0/a.xml", 1, &["A::a 1"]);
+    write_at(&scratch, "copy/r0-0/a.xml", 2, &["A::a 1"]);
+    write_at(&scratch, "new/r0-0/a.xml", 3, &["A::a 1 failure"]);
+    for folder in ["old", "new", "copy"] {
+        scratch.ok(&format!("{RECORD} --build b {folder}"));
+    }
+    assert_eq!(states(&scratch, ""), "f");
+}
+
+#[test]
+fn recording_a_run_bit_by_bit_hides_no_failure() {
+    let scratch = lab(&plan(1, 1));
+    for (file, case) in [("a", "A::a 1 failure"), ("b", "A::a 1")] {
+        scratch.write(&format!("results/r0-0/{file}.xml"), junit(&[case]));
+        scratch.ok(&format!("{RECORD} --build b results"));
+        assert_eq!(states(&scratch, ""), "f");
+    }
+}
+
+#[test]
+fn a_hook_did_not_pass_where_an_earlier_one_failed() {
+    let scratch = lab(&plan(1, 3));
+    for (run, case) in ["rigplan::provision 0 error", "rigplan::install 0 error", "A::a 1"].iter().enumerate() {
+        scratch.write(&format!("results/r0-{run}/a.xml"), junit(&[case]));
+    }
+    scratch.ok(&format!("{RECORD} results"));
+    let failures = &scratch.json("status plan.json --db lab.db --json")["failures"];
+    assert_eq!(json!([failures[0]["passed"], failures[1]["passed"]]), json!([1, 1]));
 }
 
 #[test]

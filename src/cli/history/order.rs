@@ -19,7 +19,7 @@ use crate::{Mistake, Result};
 pub struct Flags {
     #[command(flatten)]
     database: Database,
-    /// The tests to order: one `classname::name` a line, or a report; - for standard input [default: the latest build's]
+    /// The tests to order: one `classname::name` a line, a report or a folder of them; - for standard input [default: the latest build's]
     #[arg(long, value_name = "FILE")]
     tests: Option<PathBuf>,
     /// The files that changed, as `git diff --name-only` prints them; - for standard input
@@ -38,7 +38,7 @@ pub struct Flags {
     #[arg(long, value_name = "TIME", value_parser = time::duration)]
     budget: Option<f64>,
     /// Score the order on the recorded builds instead
-    #[arg(long, conflicts_with_all = ["changed", "run"])]
+    #[arg(long, conflicts_with_all = ["tests", "changed", "run"])]
     backtest: bool,
     /// Print JSON, with each test's chance of failing and its seconds
     #[arg(long)]
@@ -71,7 +71,8 @@ pub fn run(flags: &Flags, settings: &Settings) -> Result<()> {
 
 /// The recent builds, and the tests in `list` or else those of the latest build.
 pub fn with_tests(database: &Database, settings: &Settings, list: Option<&Path>) -> Result<(History, Vec<Test>)> {
-    let listed = || list.map(|path| reports::tests(&input(path)?)).transpose();
+    let read = |path: &Path| if path.is_dir() { reports::tests_in(path) } else { reports::tests(&input(path)?) };
+    let listed = || list.map(read).transpose();
     let (history, listed) = rayon::join(|| database.history(settings, Span::Recent), listed);
     let (listed, history) = (listed?, history?);
     if let Some(path) = list

@@ -32,7 +32,7 @@ pub struct Flags {
     /// Targets or packages that get workers of their own; repeat it for each set
     #[arg(long = "set", value_name = "A,B", value_parser = targets)]
     sets: Vec<Vec<String>>,
-    /// The current tests: one `classname::name` or class a line, or a report; - for standard input [default: the latest build's]
+    /// The current tests: one `classname::name` or class a line, a report or a folder of them; - for standard input [default: the latest build's]
     #[arg(long, value_name = "FILE")]
     tests: Option<PathBuf>,
     /// Print only this worker's share, counting from 1
@@ -52,7 +52,7 @@ fn targets(text: &str) -> Result<Vec<String>, &'static str> {
 }
 
 pub fn run(flags: &Flags, settings: &Settings) -> Result<()> {
-    if let Some(worker) = flags.worker.filter(|worker| !(1..=flags.workers).contains(worker)) {
+    if let Some(worker) = flags.worker.filter(|worker| flags.workers > 0 && !(1..=flags.workers).contains(worker)) {
         return Err(Mistake::new(format_args!("there is no worker {worker}"))
             .help(format_args!("give 1 to {}", flags.workers))
             .into());

@@ -14,7 +14,7 @@ pub use classes::{Class, classes, latest_tests};
 use pack::Packing;
 
 /// The most workers that tests are split over.
-pub const MOST_WORKERS: usize = 10_000;
+const MOST_WORKERS: usize = 10_000;
 /// Durations are packed as whole ticks.
 const TICKS_A_SECOND: f64 = 1e4;
 

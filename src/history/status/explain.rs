@@ -31,8 +31,7 @@ pub fn failures(plan: &Plan, results: &[&[TestResult]], tests: &[Test]) -> Vec<F
     }
     let runs = plan.runs().collect_vec();
     let table = Table::new(&runs.iter().map(|(machine, run)| items(machine, &run.software)).collect_vec());
-    let mut findings =
-        suspects::find(&table, results, |test| tests[test].is_hook(), plan.strength.max(USUAL_VALUES), MOST_PATTERNS);
+    let mut findings = suspects::find(&table, results, tests, plan.strength.max(USUAL_VALUES), MOST_PATTERNS);
     findings.sort_by(|a, b| b.evidence().total_cmp(&a.evidence()));
     let is_open = |fault: &Fault| fault.candidates.len() > 1 || table.has_machine(&fault.candidates[0].items);
     let any_open = findings.iter().flat_map(|finding| finding.faults.iter().flatten()).any(is_open);

@@ -10,14 +10,15 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{TestResult, Verdict};
+use super::record::was_tested;
+use super::{Test, TestResult, Verdict};
 use search::Search;
 pub(super) use search::{Candidate, Fault, Pattern};
 pub(super) use table::{Item, Table};
 use weigh::Scales;
 
 /// Suspects are sought for this many different patterns of failure, those with most failures first.
-pub const MOST_PATTERNS: usize = 1000;
+pub(super) const MOST_PATTERNS: usize = 1000;
 /// Combinations of up to this many values are sought, or as many as a plan's strength if that is more.
 pub(super) const USUAL_VALUES: usize = 4;
 
@@ -40,20 +41,20 @@ impl Finding {
 pub(super) fn find(
     table: &Table,
     results: &[&[TestResult]],
-    is_hook: impl Fn(usize) -> bool,
+    tests: &[Test],
     most_values: usize,
     most_patterns: usize,
 ) -> Vec<Finding> {
     let values = table.items().filter(|&item| !table.is_machine(item)).count();
     let scales = Scales::new(table.runs(), values, most_values);
-    let findings = patterns(results, is_hook).into_par_iter().enumerate().map(|(rank, (pattern, tests))| {
+    let findings = patterns(results, tests).into_par_iter().enumerate().map(|(rank, (pattern, tests))| {
         let search = Search { table, scales: &scales, pattern: &pattern, most: most_values };
         Finding { tests, faults: (rank < most_patterns).then(|| search.faults()), pattern }
     });
     findings.collect()
 }
 
-fn patterns(results: &[&[TestResult]], is_hook: impl Fn(usize) -> bool) -> Vec<(Pattern, Vec<usize>)> {
+fn patterns(results: &[&[TestResult]], tests: &[Test]) -> Vec<(Pattern, Vec<usize>)> {
     let none = Runs::with_capacity(results.len());
     let all = || results.iter().enumerate().flat_map(|(run, results)| results.iter().map(move |&result| (run, result)));
     let mut by_test = FxHashMap::default();
@@ -67,10 +68,10 @@ fn patterns(results: &[&[TestResult]], is_hook: impl Fn(usize) -> bool) -> Vec<(
     }
     // A hook is reported only when it fails, so it passed wherever a test ran.
     let mut tested = none;
-    tested.extend(all().filter(|(_, result)| result.verdict() != Verdict::Skipped).map(|(run, _)| run).dedup());
+    tested.extend(results.iter().positions(|results| was_tested(results, tests)));
     let mut alike = IndexMap::<_, Vec<_>>::new();
     for (test, mut pattern) in by_test.into_iter().sorted_by_key(|&(test, _)| test) {
-        if is_hook(test) {
+        if tests[test].is_hook() {
             pattern.ran.union_with(&tested);
         }
         alike.entry(pattern).or_default().push(test);

@@ -6,13 +6,13 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{cut_off, seconds};
-use crate::history::{Case, Test, Verdict};
+use crate::history::{Case, HOOK_CLASS, Test, Verdict};
 use crate::{Mistake, Source};
 
 /// The deepest nesting of elements.
-pub const MOST_DEPTH: usize = 200;
+const MOST_DEPTH: usize = 200;
 /// The most bytes of a suite path, which every case without a class repeats.
-pub const MOST_PATH: usize = 4096;
+const MOST_PATH: usize = 4096;
 
 /// What an open element has to undo when it ends.
 enum Open {
@@ -90,6 +90,12 @@ impl Walk {
                 };
                 Open::Other
             }
+            // A suite that could not be set up has no case to blame. Like a hook, it never reports a pass.
+            ("failure" | "error", Some(Open::Suite(_))) => {
+                let test = Test::new(HOOK_CLASS, format!("suite {}", self.path).as_str());
+                self.cases.push(Case { test, verdict: Verdict::Failed, seconds: None });
+                Open::Other
+            }
             _ => Open::Other,
         };
         self.open.push(opened);
@@ -118,9 +124,11 @@ impl Walk {
         if test.id().is_empty() {
             return Err("this test case has no name".into());
         }
-        let skipped =
-            matches!(&*status, "notrun" | "disabled" | "skipped") || matches!(&*result, "skipped" | "suppressed");
-        let verdict = if skipped { Verdict::Skipped } else { Verdict::Passed };
+        let verdict = match (&*status, &*result) {
+            ("fail" | "failed" | "error", _) => Verdict::Failed,
+            ("notrun" | "disabled" | "skipped", _) | (_, "skipped" | "suppressed") => Verdict::Skipped,
+            _ => Verdict::Passed,
+        };
         self.cases.push(Case { test, verdict, seconds: seconds(&time) });
         Ok(Open::Case(self.cases.len() - 1))
     }

@@ -1,18 +1,32 @@
 //! Lists with one test or one file a line.
 
+use std::path::Path;
+
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::{Found, Report};
 use crate::history::Test;
 use crate::{Result, Source};
 
 /// The tests that a text lists, one id a line, or that a report holds. Each comes once.
 pub fn tests(source: &Source) -> Result<Vec<Test>> {
-    let may_be_report = source.text.trim_start().starts_with(['<', '{']);
-    if may_be_report && let Some(report) = super::read(source)? {
-        return Ok(report.cases.into_iter().map(|case| case.test).filter(|test| !test.is_hook()).unique().collect());
+    if source.text.trim_start().starts_with(['<', '{']) {
+        return Ok(reported([super::read(source)?.ok_or_else(|| super::not_a_report(source))?]));
     }
     Ok(lines(source).map(listed_test).collect())
+}
+
+/// The tests of the reports in a folder. Each comes once.
+pub fn tests_in(folder: &Path) -> Result<Vec<Test>> {
+    let reports: Vec<_> = super::find(&[folder.into()])?.par_iter().map(Found::read).collect();
+    reports.into_iter().flatten_ok().process_results(|reports| reported(reports))
+}
+
+fn reported(reports: impl IntoIterator<Item = Report>) -> Vec<Test> {
+    let cases = reports.into_iter().flat_map(|report| report.cases);
+    cases.map(|case| case.test).filter(|test| !test.is_hook()).unique().collect()
 }
 
 fn lines(source: &Source) -> impl Iterator<Item = &str> {

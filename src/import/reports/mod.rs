@@ -7,37 +7,49 @@ mod xctool;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use crate::history::Case;
+use crate::history::{Case, Verdict};
 use crate::{Error, Mistake, Result, Source, files};
-pub use lists::{changed_files, tests};
+pub use lists::{changed_files, tests, tests_in};
 
 /// The largest report.
-pub const MOST_BYTES: u64 = 2 << 30;
+const MOST_BYTES: u64 = 2 << 30;
 
-/// The endings of the files that are read from a folder.
-const EXTENSIONS: [&str; 5] = ["xml", "json-stream", "jsonl", "ndjson", "json"];
+/// The endings of the files that are read from a folder: those that reports have, and those that they may have.
+const ENDINGS: [&str; 2] = ["xml", "json-stream"];
+const JSON_ENDINGS: [&str; 3] = ["jsonl", "ndjson", "json"];
 
 /// A report, read to its end.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     /// Tells it from every other report.
     pub digest: [u8; 16],
+    /// When its file was last written, if it has one.
+    pub written: Option<Timestamp>,
     /// Its test cases.
     pub cases: Vec<Case>,
 }
 
+impl Report {
+    pub(crate) fn has_failure(&self) -> bool {
+        self.cases.iter().any(|case| case.verdict == Verdict::Failed)
+    }
+}
+
 /// Reads JUnit XML or xctool's JSON stream. Gives `None` for a text of another kind.
 pub fn read(source: &Source) -> Result<Option<Report>> {
-    let cases = match source.text.trim_start().chars().next() {
-        Some('<') => junit::read(source)?,
+    // A file that was never filled is empty, or after a crash holds zeros.
+    let cases = match source.text.trim_start_matches(|c: char| c.is_whitespace() || c == '\0').chars().next() {
         Some('{') => xctool::read(source)?,
+        // A report that was caught from standard output may follow other text.
+        Some(first) if first == '<' || source.text.contains("<testsuite") => junit::read(source)?,
         Some(_) => None,
         None => return Err(cut_off(source, 0).into()),
     };
-    Ok(cases.map(|cases| Report { digest: Sha256::digest(&source.text).as_chunks().0[0], cases }))
+    Ok(cases.map(|cases| Report { digest: Sha256::digest(&source.text).as_chunks().0[0], written: None, cases }))
 }
 
 /// A file that may be a report.
@@ -53,18 +65,19 @@ impl Found {
     /// Its report, or `None` if it only lay in a folder and is something else.
     pub fn read(&self) -> Result<Option<Report>> {
         let mistake = |cause: &str, help: &str| Error::from(Mistake::new(cause).at(self.path.display()).help(help));
-        if self.path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
+        let file = self.path.metadata().ok();
+        if file.as_ref().is_some_and(|file| file.len() > MOST_BYTES) {
             return Err(mistake("this report is larger than 2 GiB", "have the tests write several, or less output"));
         }
         let source = files::read_text(&self.path)?;
-        let is_json = self.path.extension().is_some_and(|ending| ending == "json");
-        match read(&source) {
-            // Tests leave all sorts of JSON beside their reports.
-            Err(_) if !self.named && is_json && !source.text.contains("\"event\"") => Ok(None),
-            Ok(None) if self.named => {
-                Err(mistake("this is not a test report", "give JUnit XML or xctool's JSON stream"))
-            }
-            report => report,
+        // Tests leave all sorts of JSON beside their reports.
+        if !self.named && has_ending(&self.path, &JSON_ENDINGS) && !xctool::has_events(&source.text) {
+            return Ok(None);
+        }
+        let written = file.and_then(|file| file.modified().ok()?.try_into().ok());
+        match read(&source)? {
+            None if self.named => Err(not_a_report(&source).into()),
+            report => Ok(report.map(|report| Report { written, ..report })),
         }
     }
 }
@@ -96,8 +109,18 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>> {
     Ok(found.into_iter().unique_by(|file| file.path.canonicalize().unwrap_or_else(|_| file.path.clone())).collect())
 }
 
+/// macOS archives hold a `._` file of attributes beside each real one.
 fn may_be_report(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    (has_ending(path, &ENDINGS) || has_ending(path, &JSON_ENDINGS))
+        && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+fn not_a_report(source: &Source) -> Mistake {
+    Mistake::new("this is not a test report").at(&source.name).help("give JUnit XML or xctool's JSON stream")
 }
 
 fn cut_off(source: &Source, offset: usize) -> Mistake {

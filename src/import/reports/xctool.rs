@@ -34,22 +34,25 @@ impl Event {
     }
 }
 
+/// Whether the text names any event of xctool's. Many logs have an `event` of another kind.
+pub fn has_events(text: &str) -> bool {
+    ["\"begin-ocunit\"", "\"begin-test", "\"end-test"].iter().any(|event| text.contains(event))
+}
+
 /// The cases of a stream, or `None` for JSON of another kind.
 pub fn read(source: &Source) -> Result<Option<Vec<Case>>, Mistake> {
     let (mut cases, mut target) = (Vec::new(), String::new());
-    let (mut is_stream, mut in_test, mut open_suites) = (false, false, 0);
+    let (is_stream, mut in_test, mut open_suites) = (has_events(&source.text), false, 0);
     let mut events = serde_json::Deserializer::from_str(&source.text).into_iter::<Event>();
     while let Some(event) = events.next() {
         let event = match event {
-            Ok(event) if !is_stream && event.event.is_empty() => return Ok(None),
-            Ok(event) => event,
             Err(error) if error.is_eof() => return Err(cut_off(source, events.byte_offset())),
-            Err(_) if !is_stream && !source.text.contains("\"event\"") => return Ok(None),
+            _ if !is_stream => return Ok(None),
+            Ok(event) => event,
             Err(error) => {
                 return Err(source.mistake(error.line(), format_args!("this is not an xctool event: {error}")));
             }
         };
-        is_stream = true;
         match event.event.as_str() {
             "begin-ocunit" => target = event.target_name,
             "begin-test-suite" => open_suites += 1,

@@ -3,9 +3,11 @@
 //! Nothing derived is stored, so builds may come in any order, come again, or be pruned. Readers
 //! take the latest builds whole, which is fast enough to learn from afresh each time.
 
+mod held;
 mod load;
 mod prune;
 mod record;
+mod unnamed;
 
 pub use load::Span;
 pub use prune::Keep;

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use jiff::Timestamp;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use sha2::{Digest, Sha256};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use sqlx::SqliteConnection;
 
+use super::held::Held;
+use super::unnamed::name_for;
 use crate::Result;
 use crate::history::{Configuration, Test, TestResult};
 use crate::import::reports::Report;
@@ -50,22 +51,14 @@ pub struct Recorded {
     pub new_reports: usize,
 }
 
-/// The reports that a build has, each with its run.
-type Held = FxHashSet<(Option<String>, [u8; 16])>;
-
 impl Delivery {
-    fn run_id(&self) -> Option<String> {
-        self.run.as_ref().map(|(id, _)| id.clone())
+    pub(super) fn run_id(&self) -> Option<&str> {
+        self.run.as_ref().map(|(id, _)| id.as_str())
     }
 
-    /// The reports to store. A new attempt clears the failures of hooks, so those that remain come again.
-    fn news(&self, held: &Held) -> Vec<&Report> {
-        let is_new = |report: &Report| !held.contains(&(self.run_id(), report.digest));
-        let any = self.reports.iter().any(is_new);
-        self.reports
-            .iter()
-            .filter(|report| is_new(report) || any && report.cases.iter().any(|case| case.test.is_hook()))
-            .collect()
+    /// When its newest report was written.
+    pub(super) fn written(&self) -> Option<i64> {
+        self.reports.iter().filter_map(|report| report.written).max().map(Timestamp::as_microsecond)
     }
 }
 
@@ -78,34 +71,19 @@ impl Store {
                 None => name_for(db, recording).await?,
             };
             let (build, at) = open_build(db, &name, recording).await?;
-            let held = held(db, build).await?;
-            let news = recording.deliveries.iter().map(|delivery| (delivery, delivery.news(&held))).collect_vec();
-            let cases = news.iter().flat_map(|(_, reports)| reports).flat_map(|report| &report.cases);
+            let held = Held::read(db, build).await?;
+            let (new, stored): (Vec<_>, Vec<_>) =
+                recording.deliveries.iter().map(|delivery| held.news(delivery)).unzip();
+            let cases = stored.iter().flatten().flat_map(|report| &report.cases);
             let numbers = number(db, cases.map(|case| &case.test)).await?;
-            for (delivery, reports) in news.iter().filter(|(_, reports)| !reports.is_empty()) {
+            for (delivery, reports) in
+                recording.deliveries.iter().zip(&stored).filter(|(_, reports)| !reports.is_empty())
+            {
                 add_attempt(db, build, delivery, reports, &numbers).await?;
             }
-            Ok(Recorded { build: name, at, new_reports: news.iter().map(|(_, reports)| reports.len()).sum() })
+            Ok(Recorded { build: name, at, new_reports: new.iter().sum() })
         })
     }
-}
-
-/// A name that follows from the reports. A folder that has only grown stays the build that it was.
-async fn name_for(db: &mut SqliteConnection, recording: &Recording) -> Result<String, Failure> {
-    let reports = recording
-        .deliveries
-        .iter()
-        .flat_map(|delivery| delivery.reports.iter().map(|report| (delivery.run_id(), report.digest)));
-    let given: Held = reports.collect();
-    let at = recording.at.map(Timestamp::as_microsecond);
-    let recent = "SELECT id, name FROM builds WHERE NOT named AND at = coalesce(?, at) ORDER BY id DESC LIMIT 1";
-    if let Some((id, name)) = sqlx::query_as::<_, (i64, String)>(recent).bind(at).fetch_optional(&mut *db).await?
-        && held(db, id).await?.is_subset(&given)
-    {
-        return Ok(name);
-    }
-    let digest = Sha256::digest(serde_json::to_vec(&(at, given.iter().sorted().collect_vec()))?);
-    Ok(format!("unnamed-{}", digest[..6].iter().format_with("", |byte, f| f(&format_args!("{byte:02x}")))))
 }
 
 async fn open_build(db: &mut SqliteConnection, name: &str, recording: &Recording) -> Result<(i64, Timestamp), Failure> {
@@ -119,15 +97,6 @@ async fn open_build(db: &mut SqliteConnection, name: &str, recording: &Recording
     let update = sqlx::query("UPDATE builds SET changed = ?1 WHERE id = ?2 AND changed != ?1");
     update.bind(serde_json::to_string(&changed)?).bind(id).execute(db).await?;
     Ok((id, Timestamp::from_microsecond(at).map_err(sqlx::Error::decode)?))
-}
-
-async fn held(db: &mut SqliteConnection, build: i64) -> Result<Held, Failure> {
-    let rows: Vec<(Option<String>, Vec<u8>)> =
-        sqlx::query_as("SELECT run, reports FROM attempts WHERE build = ?").bind(build).fetch_all(db).await?;
-    Ok(rows
-        .iter()
-        .flat_map(|(run, reports)| reports.as_chunks().0.iter().map(|&digest| (run.clone(), digest)))
-        .collect())
 }
 
 /// The number of each test in the database, which gains those that it lacks.
@@ -169,11 +138,11 @@ async fn add_attempt(
     }
     let results =
         reports.iter().flat_map(|report| results(report, numbers)).flat_map(TestResult::to_bytes).collect_vec();
-    let digests = reports.iter().flat_map(|report| report.digest).collect_vec();
+    let digests = delivery.reports.iter().flat_map(|report| report.digest).collect_vec();
     let count = sqlx::query("UPDATE builds SET attempts = attempts + 1, results = results + ? WHERE id = ?");
     count.bind(results.len() as i64 / 8).bind(build).execute(&mut *db).await?;
-    let insert = sqlx::query("INSERT INTO attempts (build, run, reports, results) VALUES (?, ?, ?, ?)");
-    insert.bind(build).bind(delivery.run_id()).bind(digests).bind(results).execute(db).await?;
+    let insert = sqlx::query("INSERT INTO attempts (build, run, written, reports, results) VALUES (?, ?, ?, ?, ?)");
+    insert.bind(build).bind(delivery.run_id()).bind(delivery.written()).bind(digests).bind(results).execute(db).await?;
     Ok(())
 }
 
