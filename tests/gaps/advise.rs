@@ -76,6 +76,9 @@ fn mistakes_in_a_catalogue_come_together() {
     let lab = lab("[bands]\ndisk_size = { small = 0, medium = 150, large = 500, huge = 5000 }");
     plan(&lab, "");
     lab.write("shop.csv", "kind,id,arch,price\ncpu,A,x,call us\ncpu,B,y,\ncpus,C,y,5\ncpu,D,y,-5\n");
+    for budget in ["1.299€", "1,299", "2k", "10-20", "inf"] {
+        lab.fails(&format!("advise out --budget {budget}"), 2, &[budget]);
+    }
     lab.fails("advise out --catalogue shop.csv", 2, &["call us", "B needs one price", "did you mean `cpu`", "`-5`"]);
     lab.write("disk.csv", "id,size\nODD,large\nBIG,7000\n");
     let output = lab.run("advise out --catalogue disk.csv");

@@ -23,7 +23,7 @@ pub fn read(path: &Path, lab: &Inventory) -> Result<Vec<Offer>> {
     let strange = catalogue.kinds.keys().filter(|kind| !lab.kinds.contains_key(*kind));
     let mut mistakes = Vec::from_iter(strange.map(|kind| {
         let help =
-            format!("{} A sheet is named after its kind, or has a `kind` column", suggest(kind, lab.kinds.keys()));
+            format!("name the sheet after its kind, or add a `kind` column; {}", suggest(kind, lab.kinds.keys()));
         at(Mistake::new(format_args!("the lab has no kind `{kind}`")).help(help))
     }));
     let is_own = |kind: &str, column: &str| lab.kinds.get(kind).is_none_or(|own| own.iter().any(|it| it == column));
@@ -79,6 +79,11 @@ fn price(product: &Part, columns: &[&str]) -> Result<f64, Mistake> {
 pub fn amount(text: &str) -> Result<f64, String> {
     let (mut part, digits) =
         (Part::new("", ""), text.trim_matches(|c: char| !c.is_ascii_digit() && !"-−.,".contains(c)));
+    // Prices have no three decimals, so `1.299` may well be thousands; and `2k` is not 2.
+    let has_thousands = digits.split_once('.').is_some_and(|(units, rest)| !units.starts_with('0') && rest.len() == 3);
+    if has_thousands || text.rsplit(|c: char| !c.is_alphabetic()).any(|word| ["k", "K", "m", "M"].contains(&word)) {
+        return Err("write it out in full, with two decimals or none".into());
+    }
     set_cell(&mut part, "price", digits).map_err(|_| "leave out the thousands mark, and write two decimals or none")?;
     let number = part.cell("price").parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
     number.ok_or_else(|| "write a number, 0 or more, such as 129.90".into())
