@@ -5,6 +5,8 @@
 set -u
 rigplan_job=$(dirname "$0")
 rigplan_state=$rigplan_job/state rigplan_hooks=$* rigplan_step=''
+# Read first, because the machine may have a variable of that name.
+rigplan_chosen=${RUNS-}
 # shellcheck source=/dev/null
 source "$rigplan_job/machine" && source "$rigplan_job/hooks" || exit
 
@@ -108,8 +110,7 @@ if ours release; then
 fi
 
 mkdir -p "$rigplan_state"
-rigplan_chosen=${RUNS-} rigplan_failed=0
-rigplan_chosen=${rigplan_chosen// /}
+rigplan_chosen=${rigplan_chosen// /} rigplan_failed=0
 while IFS= read -ru 3 rigplan_row; do
   [[ -z $rigplan_chosen || ,$rigplan_chosen, == *",${rigplan_row%%|*},"* ]] || continue
   if ours claim && [[ ! -e $rigplan_state/last ]]; then

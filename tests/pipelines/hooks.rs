@@ -86,3 +86,24 @@ fn a_machine_that_another_has_claimed_is_left_alone() {
     assert!(!scratch.path("results/r1-1/tests.xml").exists() && scratch.path("results/r2-1/tests.xml").exists());
     assert!(!scratch.path("state/rig-2").exists());
 }
+
+#[test]
+fn a_run_by_hand_passes_only_if_its_hooks_and_its_reports_do() {
+    let report = |inside| {
+        format!("echo '<testsuite><testcase name=\"t\">{inside}</testcase></testsuite>' > $RIGPLAN_RESULTS/t.xml")
+    };
+    let cases = [
+        (format!("#!/bin/sh\n{}", report("")), "provision = 'true'", true, "2 passed, 0 failed"),
+        ("true".into(), "", false, "0 passed, 2 failed"),
+        (report("<failure/>"), "", false, "0 passed, 2 failed"),
+        (report("") + "; exit 1", "", false, "0 passed, 2 failed"),
+        (report(""), "provision = 'test $RIGPLAN_RUN = r1-2'", false, "1 passed, 1 failed"),
+        (report(""), "release = 'false'", false, "2 passed, 0 failed"),
+    ];
+    for (test, other, is_green, runs) in cases {
+        let scratch = lab::scratch(&lab::plan(1, 2, &format!("[hooks]\ntest = {}\n{other}", serde_json::json!(test))));
+        assert_eq!(run_by_hand(&scratch, "plan.json", ""), is_green, "{test} {other}");
+        scratch.ok("record --db lab.db --plan plan.json results");
+        assert_says(&scratch.run("status plan.json --db lab.db").stdout, &[runs]);
+    }
+}

@@ -32,7 +32,7 @@ fn lab(runs: usize, faults: &[(&str, &str)]) -> (Plan, Scratch) {
             format!("{first} || exit 9\nLAB='{0}' sh '{0}/hook' {hook} # ${{{{ x }}}}", scratch.root().display());
         format!("hooks.{hook} = {{ command = {}, retries = {} }}\n", json!(command), u8::from(hook == "provision"))
     });
-    let machines = "machines.rig-2 = { label = 'lab && bench-7', variables = { HOST = \"it's|$far\" } }";
+    let machines = "machines.rig-2 = { label = 'lab && bench-7', variables = { HOST = \"it's|$far\", RUNS = 3 } }";
     plan.inputs.pipeline = toml::from_str(&(hooks.concat() + machines)).unwrap();
     scratch.write("hook", HOOK);
     scratch.write("plan.json", plan.to_json());
