@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml::Spanned;
 
 use super::search::Seconds;
 use crate::model::Value;
-use crate::plan::{Agent, Group, Hooks, Method, SETTING};
+use crate::plan::{Agent, Group, Hooks, Method, SETTING, Values};
 use crate::suite::Effort;
 use crate::{Error, Mistake, Result, Source, files, words};
 
@@ -53,7 +54,8 @@ pub struct Settings {
     #[serde(alias = "max-moves")]
     pub max_moves: Option<usize>,
     /// Combinations that some run must hold.
-    pub require: Vec<IndexMap<String, Wanted>>,
+    #[schemars(with = "Vec<IndexMap<String, Wanted>>")]
+    require: Vec<IndexMap<String, Spanned<Wanted>>>,
     /// For a parameter, the weights of its values, from 1 to 100. A value that is not listed weighs 1.
     pub weights: IndexMap<String, IndexMap<String, u32>>,
     /// Attributes that earn no coverage. Constraints still see them.
@@ -93,18 +95,9 @@ pub struct Settings {
 /// A value in a required combination.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected one value: a text, a number, true or false")]
-pub enum Wanted {
+enum Wanted {
     Plain(Value),
-    Decimal(f64),
-}
-
-impl From<Wanted> for Value {
-    fn from(wanted: Wanted) -> Value {
-        match wanted {
-            Wanted::Plain(value) => value,
-            Wanted::Decimal(number) => Value::Text(number.to_string()),
-        }
-    }
+    Decimal(#[expect(dead_code, reason = "its spelling counts")] f64),
 }
 
 impl Settings {
@@ -118,12 +111,24 @@ impl Settings {
         Ok(Settings { source, ..settings })
     }
 
-    /// Gives the mistakes that the planner found in its options their lines in the file.
-    pub fn locate(&self, error: Error) -> Error {
+    /// The required combinations. A decimal stays as it is written, because version 3.10 is not 3.1.
+    pub fn required(&self) -> Vec<Values> {
+        let value = |wanted: &Spanned<Wanted>| match wanted.get_ref() {
+            Wanted::Plain(value) => value.clone(),
+            Wanted::Decimal(_) => Value::Text(self.source.text[wanted.span()].to_owned()),
+        };
+        self.require.iter().map(|it| it.iter().map(|(name, wanted)| (name.clone(), value(wanted))).collect()).collect()
+    }
+
+    /// Gives the mistakes that the planner found in its options their lines in the file, or the `flags` that set them.
+    pub fn locate(&self, error: Error, flags: &[&str]) -> Error {
         let Error::Input(mistakes) = error else { return error };
         let locate = |mistake: Mistake| {
             let Some(setting) = mistake.place.strip_prefix(SETTING) else { return mistake };
             match self.line_of(setting, &mistake.text) {
+                _ if flags.contains(&setting) => {
+                    Mistake::new(mistake.cause).at(format_args!("--{}", setting.replace('_', "-"))).help(mistake.help)
+                }
                 Some(line) => self.source.mistake(line, mistake.cause).help(mistake.help),
                 None => Mistake::new(mistake.cause).help(mistake.help),
             }
@@ -147,7 +152,7 @@ fn may_be_secret(text: &str) -> bool {
 
 fn syntax_mistake(source: &Source, error: &toml::de::Error) -> Mistake {
     let line = source.line_at(error.span().unwrap_or_default().start);
-    let mistake = source.mistake(line, error.message());
+    let mistake = source.mistake(line, in_plain_words(error.message()));
     if source.text.lines().nth(line - 1).is_some_and(may_be_secret) || may_be_secret(&mistake.cause) {
         let help = "it may hold a password, so it is not shown; check its key, its quotes and its section";
         return Mistake::new("this line is not valid here").at(mistake.place).help(help);
@@ -157,6 +162,37 @@ fn syntax_mistake(source: &Source, error: &toml::de::Error) -> Mistake {
         Some((key, known)) if error.message().starts_with("unknown field") => source
             .mistake(line, format_args!("there is no setting `{key}` here"))
             .help(words::suggest(key, known.iter().filter(|it| !it.contains('-')))),
+        _ if error.message().starts_with("invalid type: map") => mistake.help(
+            "a key with a dot needs quotes, as in \"22.10\" = 3; `[[require]]` and `[[groups]]` have double brackets",
+        ),
         _ => mistake,
     }
+}
+
+/// serde speaks of Rust's types.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) else {
+        return message.to_owned();
+    };
+    let expected = match expected {
+        "u8" => "a whole number up to 255",
+        "u32" | "u64" | "usize" => "a whole number, not below 0",
+        "a nonzero u16" => "a whole number above 0",
+        "f64" => "a number",
+        "a map" => "a table, such as { name = 1 }",
+        "a sequence" => "a list",
+        "a string" | "path string" => "a text in quotes",
+        other => other,
+    };
+    let found = found.split_once(": ").map_or(found, |(_, found)| found);
+    format!(
+        "expected {expected}, not {}",
+        if found == "map" {
+            "a table"
+        } else if found == "sequence" {
+            "a list"
+        } else {
+            found
+        }
+    )
 }

@@ -152,7 +152,9 @@ impl Lab {
         let start = self.units.partition_point(|unit| inventory.parts[unit.part].kind < *kind);
         let units = start..self.units.partition_point(|unit| inventory.parts[unit.part].kind <= *kind);
         let parts = self.units[units.clone()].iter().map(|unit| &inventory.parts[unit.part]).collect_vec();
-        let columns: Vec<Column> = inventory.attributes_of(kind).map(|name| Column::new(name, &parts)).try_collect()?;
+        let all = inventory.parts.iter().filter(|part| part.kind == *kind).collect_vec();
+        let columns: Vec<Column> =
+            inventory.attributes_of(kind).map(|name| Column::new(name, &parts, &all)).try_collect()?;
         let (first_class, mut known) = (self.classes.len(), FxHashMap::default());
         for index in units.clone() {
             let cells = columns.iter().map(|column| column.cells[index - start]).collect_vec();
@@ -178,7 +180,7 @@ impl Lab {
         for column in columns {
             let mut values = column.values.clone();
             if slot.optional {
-                slot.empty.push(add_absence(&mut values));
+                slot.empty.push(add_absence(&mut values, &column.absence));
             }
             let name = format!("{}_{}", slot.name, column.name);
             self.attributes.push(Attribute { name, slot: self.slots.len(), column: column.name.to_owned(), values });
@@ -192,10 +194,13 @@ struct Column<'a> {
     name: &'a str,
     values: Vec<Value>,
     cells: Vec<Cell>,
+    /// The value of an empty slot. It has the column's type, so that sums such as a power budget still work.
+    absence: Value,
 }
 
 impl<'a> Column<'a> {
-    fn new(name: &'a str, parts: &[&Part]) -> Result<Column<'a>> {
+    /// If the available `parts` have no value, `all` of the kind tell the type.
+    fn new(name: &'a str, parts: &[&Part], all: &[&Part]) -> Result<Column<'a>> {
         let texts = parts.iter().map(|part| part.cell(name)).filter(|text| !text.is_empty()).unique().collect_vec();
         let spellings = texts.iter().copied().unique_by(|text| key(text)).collect_vec();
         if spellings.len() > MOST_VALUES {
@@ -206,20 +211,22 @@ impl<'a> Column<'a> {
         let by_key: FxHashMap<_, _> = sorted.iter().map(|(_, text)| key(text)).zip(0..).collect();
         let by_text: FxHashMap<_, Cell> = texts.iter().map(|&text| (text, by_key[&key(text)])).collect();
         let cells = parts.iter().map(|part| by_text.get(part.cell(name)).copied().unwrap_or(BLANK)).collect();
-        Ok(Column { name, values: sorted.into_iter().map(|(value, _)| value).collect(), cells })
+        let values = sorted.into_iter().map(|(value, _)| value).collect_vec();
+        let shelved = || all.iter().map(|part| part.cell(name)).filter(|text| !text.is_empty()).collect_vec();
+        let absence = match values.first().cloned().or_else(|| cell::typed(&shelved()).pop()) {
+            Some(Value::Integer(_)) => Value::Integer(0),
+            Some(Value::Boolean(_)) => Value::Boolean(false),
+            _ => Value::Text("none".to_owned()),
+        };
+        Ok(Column { name, values, cells, absence })
     }
 }
 
-/// The cell of an empty slot. Its value has the column's type, so that sums such as a power budget still work.
-fn add_absence(values: &mut Vec<Value>) -> Cell {
-    let absence = match values.first() {
-        Some(Value::Integer(_)) => Value::Integer(0),
-        Some(Value::Boolean(_)) => Value::Boolean(false),
-        _ => Value::Text("none".to_owned()),
-    };
+/// The cell of an empty slot.
+fn add_absence(values: &mut Vec<Value>, absence: &Value) -> Cell {
     let known = values.iter().position(|value| key(&value.to_string()) == absence.to_string());
     known.unwrap_or_else(|| {
-        values.push(absence);
+        values.push(absence.clone());
         values.len() - 1
     }) as Cell
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A value, typed as plans show it. Decimals are text, so that `22.10` stays `22.10`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "expected a text, a whole number, true or false; a decimal needs quotes")]
 pub enum Value {
     /// True or false.
     Boolean(bool),

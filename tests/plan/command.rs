@@ -99,3 +99,28 @@ fn contradictory_settings_are_named() {
     lab("bands.disk_size = { large = 500 }").fails("plan", 2, &["100, which is in no band"]);
     lab("").fails("plan --max-moves 2", 2, &["--previous"]);
 }
+
+#[test]
+fn the_ranked_method_refuses_a_lab_that_it_would_not_finish() {
+    let lab = lab("");
+    lab.write("lab/cpu.csv", "id,arch,quantity\nC1,x,300\n");
+    lab.write("lab/disk.csv", "id,size,quantity\nD1,100,300\n");
+    lab.fails("plan --method ranked", 2, &["50,000 pairs", "90,000"]);
+    plan(&lab, "--method ranked --base-strength 1");
+}
+
+#[test]
+fn recorded_results_set_the_minutes_and_put_a_failed_run_first() {
+    let lab = lab("");
+    let first = plan(&lab, "--max-machines 1");
+    let runs = list(&first["machines"][0], "runs");
+    for run in runs {
+        let failure = if Some(run) == runs.last() { "<failure/>" } else { "" };
+        let report = format!("<testsuite><testcase name='t' time='120'>{failure}</testcase></testsuite>");
+        lab.write(&format!("results/{}/t.xml", text(&run["id"])), report);
+    }
+    lab.ok("record --db lab.db --plan out/plan.json results");
+    let second = plan(&lab, "--previous out --db lab.db");
+    assert_eq!(second["run_minutes"], 2.0);
+    assert_eq!(second["machines"][0]["runs"][0]["id"], runs[runs.len() - 1]["id"]);
+}

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::common::assert_says;
 use crate::lab::*;
 
 #[test]
@@ -72,4 +73,30 @@ fn pinned_machines_stay_as_given_even_if_they_add_nothing() {
     let machines = machines(&plan);
     assert_eq!([&machines["left"], &machines["right"]], [&["B1", "C1", "D1"], &["B4", "C4", "D5"]]);
     assert!(machines.len() == 4 && list(&plan, "machines").iter().all(|machine| !rows_of(machine).is_empty()));
+}
+
+#[test]
+fn a_required_version_keeps_its_last_zero() {
+    let lab = lab("[[require]]\nPython = 3.10");
+    lab.write("app.acts", MODEL.replace("[Constraint]", "Python (enum): 3.1, 3.10, 3.11\n[Constraint]"));
+    assert_eq!(rows(&plan(&lab, "--max-runs 1"))[0]["Python"], "3.10");
+}
+
+#[test]
+fn mistakes_in_settings_are_in_a_users_words() {
+    lab("max_hours = 5").fails("plan --max-hours 0.01", 2, &["--max-hours: ", "enough for one run"]);
+    lab("").fails("plan --max-runs 0", 2, &["--max-runs: ", "at least 1"]);
+    lab("run_minutes = '10m'").fails("plan", 2, &["rigplan.toml:3", "expected a number, not string"]);
+    lab("[weights]\nOs = { 22.10 = 3 }").fails("plan", 2, &["a key with a dot needs quotes"]);
+    lab("bands.disk_size = { all = -inf }").fails("plan", 2, &["rigplan.toml:3", "starts at -inf"]);
+    lab("machines.a.variables.FW = 22.10").fails("plan", 2, &["a decimal needs quotes"]);
+    assert_says(&lab("previous = 'old'").run("plan --effort quick").stderr, &["no previous plan at old"]);
+
+    let lab = lab("pinned.one = ['B1', 'C1', 'D1#2']");
+    lab.write("lab/disk.csv", "id,size,quantity,status\nD1,100,2,failed\nD2,,1,\n");
+    lab.fails("plan", 2, &["D1#2 is pinned, but it or its host is not available"]);
+    lab.write("rigplan.toml", "inventory = 'lab'\nmodel = 'app.acts'");
+    lab.fails("plan", 1, &["app.acts:9", "blank: disk_size"]);
+    lab.write("lab/rules.txt", "disk_size < 500");
+    lab.fails("plan", 1, &["rules.txt:1", "blank: disk_size"]);
 }

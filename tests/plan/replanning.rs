@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::{assert_says, project};
+use crate::common::{Scratch, assert_says, project};
 use crate::lab::*;
 
 const AGAIN: &str = "--previous out/plan.json";
@@ -109,4 +109,50 @@ fn a_damaged_or_newer_plan_is_refused() {
         lab.write("edited.json", edited);
         lab.fails("plan --previous edited.json", 2, &["edited.json", cause]);
     }
+}
+
+/// A board with two optional slots, whose cards are alike.
+fn lab_with_cards(cards: &str) -> Scratch {
+    Scratch::with(&[
+        ("rigplan.toml", "inventory = 'lab'\nmodel = 'app.acts'\nslots = { gpu.optional = true, nic.optional = true }"),
+        ("app.acts", "[Parameter]\nOs (enum): a, b\n[Constraint]\nOs = \"a\" => gpu_watts > 50"),
+        ("lab/board.csv", "id,chipset\nB1,a\n"),
+        ("lab/gpu.csv", &format!("id,watts,status\n{cards}")),
+        ("lab/nic.csv", "id,speed,status\nN1,10,failed\n"),
+    ])
+}
+
+#[test]
+fn a_lost_optional_part_is_replaced_and_an_empty_slot_stays_empty() {
+    for effort in ["quick", "normal"] {
+        let lab = lab_with_cards("G1,100,\n");
+        lab.ok("plan --effort quick");
+        lab.write("lab/gpu.csv", "id,watts,status\nG1,100,failed\nG2,100,\n");
+        lab.write("lab/nic.csv", "id,speed\nN1,10\n");
+        lab.write("app.acts", lab.read("app.acts").replace("a, b", "a, b, c") + "\nOs = \"c\" => nic_speed > 0");
+        assert_says(&lab.ok(&format!("plan {AGAIN} --effort {effort}")), &["1 move", "in place of G1"]);
+        assert_eq!(machines(&lab.read_json("out/plan.json"))["rig-01"], ["B1", "G2"]);
+    }
+}
+
+#[test]
+fn a_lab_goes_on_without_its_last_optional_part() {
+    let lab = lab_with_cards("G1,100,\n");
+    lab.ok("plan --effort quick");
+    lab.write("lab/gpu.csv", "id,watts,status\nG1,100,failed\n");
+    lab.ok(&format!("plan {AGAIN} --effort quick"));
+    assert_eq!(lab.read_json("out/plan.json")["machines"][0]["hardware"]["gpu_watts"], 0);
+}
+
+#[test]
+fn a_machine_is_mended_with_a_part_from_its_other_slot() {
+    let lab = lab_with_cards("G1,100,\nG2,100,\n");
+    let slots = "inventory = 'lab/gpu.csv'\nmodel = 'app.acts'\nslots.a.kind = 'gpu'\nslots.b = { kind = 'gpu', optional = true }\n";
+    lab.write("app.acts", "[Parameter]\nOs (enum): a, b");
+    lab.write("rigplan.toml", format!("{slots}pinned.rig = ['G1', 'G2']"));
+    lab.ok("plan --effort quick");
+    lab.write("rigplan.toml", slots);
+    lab.write("lab/gpu.csv", "id,watts,status\nG1,100,failed\nG2,100,\n");
+    lab.ok(&format!("plan {AGAIN} --effort quick"));
+    assert_eq!(lab.read_json("out/plan.json")["machines"][0]["parts"], serde_json::json!({ "a": "G2" }));
 }

@@ -55,10 +55,10 @@ pub struct Flags {
     #[arg(long, value_name = "T", value_parser = strengths())]
     base_strength: Option<usize>,
     /// Build at most so many machines
-    #[arg(long, value_name = "N", help_heading = "Budgets", value_parser = counts())]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
     max_machines: Option<usize>,
     /// Make at most so many runs
-    #[arg(long, value_name = "N", help_heading = "Budgets", value_parser = counts())]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
     max_runs: Option<usize>,
     /// End within so many hours, with the machines working side by side
     #[arg(long, value_name = "HOURS", help_heading = "Budgets")]
@@ -77,15 +77,11 @@ fn strengths() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=crate::plan::MOST_STRENGTH as u64).into()
 }
 
-fn counts() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..).into()
-}
-
 pub fn run(Command::Plan(flags): Command) -> Result<Outcome> {
     let settings = Settings::load()?;
     let out = flags.out.as_deref().or(settings.out.as_deref()).unwrap_or(Path::new(OUT));
     with_consumers(&Gaps::default(), None, |consumers| output::check_replaceable(consumers, out, flags.force))?;
-    let plan = flags.plan(&settings).map_err(|error| settings.locate(error))?;
+    let plan = flags.plan(&settings).map_err(|error| settings.locate(error, &flags.budgets()))?;
     let status = flags.db(&settings).map(|db| store::results::status(db, &plan, None)).transpose()?;
     let status = status.filter(|status| status.passed + status.failed > 0);
     let files = with_consumers(&Gaps::new(&plan)?, status.as_ref(), |consumers| {
@@ -135,9 +131,26 @@ impl Flags {
         self.search.run(settings, |&search| Planner { search, ..planner }.plan(&inventory, model))
     }
 
+    /// The settings of budgets that flags replace.
+    fn budgets(&self) -> Vec<&str> {
+        let given = [
+            self.max_machines.and(Some("max_machines")),
+            self.max_runs.and(Some("max_runs")),
+            self.max_hours.and(Some("max_hours")),
+            self.max_moves.and(Some("max_moves")),
+        ];
+        given.into_iter().flatten().collect()
+    }
+
     /// Settings may name a plan that the first run has yet to write.
     fn previous(&self, settings: &Settings) -> Result<Option<Plan>> {
         let path = self.previous.as_ref().or(settings.previous.as_ref().filter(|path| path.exists()));
+        if let (None, Some(absent)) = (path, &settings.previous) {
+            terminal::warn(format_args!(
+                "there is no previous plan at {}, so this one starts afresh",
+                absent.display()
+            ));
+        }
         let file = path.map(|path| if path.is_dir() { path.join("plan.json") } else { path.clone() });
         file.map(|file| Plan::read(&files::read_text(&file)?)).transpose()
     }
@@ -153,8 +166,6 @@ impl Flags {
 
     fn options(&self, settings: &Settings) -> Options {
         let defaults = Options::default();
-        let required =
-            settings.require.iter().cloned().map(|it| it.into_iter().map(|(name, it)| (name, it.into())).collect());
         Options {
             strength: self.strength.or(settings.strength),
             method: self.method.or(settings.method).unwrap_or_default(),
@@ -164,7 +175,7 @@ impl Flags {
             max_hours: self.max_hours.or(settings.max_hours),
             max_moves: self.max_moves.or(settings.max_moves),
             slots: settings.slots.clone(),
-            require: required.collect(),
+            require: settings.required(),
             weights: settings.weights.clone(),
             ignore: settings.ignore.clone(),
             bands: settings.bands.clone(),

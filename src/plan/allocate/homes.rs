@@ -19,6 +19,8 @@ pub struct Home {
     pub units: Vec<usize>,
     /// Those units by slot, as far as that is known.
     pub build: Build,
+    /// The slots that are known to have had a part, even if it is gone.
+    pub filled: Vec<bool>,
     /// Whether it has lost none, and can still be built and run.
     pub intact: bool,
     pub pinned: bool,
@@ -101,14 +103,16 @@ impl Home {
         let build: Build = space.lab.slots.iter().map(unit).collect();
         let intact = build.iter().flatten().count() == machine.parts.len() && space.class_of(&build).is_some();
         let units = machine.parts.values().filter_map(named).collect();
-        Home { name: machine.name.clone(), units, build, intact, pinned: false }
+        let filled = space.lab.slots.iter().map(|slot| machine.parts.contains_key(&slot.name)).collect();
+        Home { name: machine.name.clone(), units, build, filled, intact, pinned: false }
     }
 
     fn standing(space: &Space, units: Vec<usize>) -> Home {
         let parts = units.iter().map(|&unit| &space.inputs.inventory.parts[space.lab.units[unit].part]);
         let name = parts.sorted_by_key(|part| !part.built_into.is_empty()).map(|part| part.installed_in.clone()).next();
         let build = arrange(&space.lab, &units);
-        Home { name: name.unwrap_or_default(), intact: space.class_of(&build).is_some(), units, build, pinned: false }
+        let (filled, intact) = (build.iter().map(Option::is_some).collect(), space.class_of(&build).is_some());
+        Home { name: name.unwrap_or_default(), units, build, filled, intact, pinned: false }
     }
 
     /// Without `units`, it is the one of `others` that has its name.
@@ -131,6 +135,7 @@ impl Home {
         Ok(Home {
             name: name.into(),
             units: build.iter().flatten().copied().collect(),
+            filled: build.iter().map(Option::is_some).collect(),
             build,
             intact: true,
             pinned: true,
@@ -144,15 +149,17 @@ impl Home {
         let sorts = &floor.space.sorts;
         let own = self.units.iter().filter(|&&unit| floor.owner(unit).is_none()).map(|&unit| floor.items[unit].sort);
         let own = own.collect_vec();
-        // A slot that has lost its part is refilled if it can be, and otherwise left empty.
-        let cost = |slot: usize, sort: usize| match self.build[slot] {
+        let cost = |emptying: usize, slot: usize, sort: usize| match self.build[slot] {
             unit @ Some(_) if sorts.of(slot, unit) == sort && own.contains(&sort) => Some(0),
-            None if sorts.all[sort].units.is_empty() => Some(0),
+            None if sorts.all[sort].units.is_empty() => Some(if self.filled[slot] { emptying } else { 0 }),
             _ => Some(if own.contains(&sort) { 1 } else { 2 }),
         };
         // Of several parts, it keeps at least one: else it would be another machine.
         let most = (2 * floor.slots - 1).max(2);
-        let found = (0..=most).find_map(|budget| floor.find(cost, budget, |_| true, rng));
+        // A slot that has lost its part is refilled if it can be, and otherwise left empty.
+        let mut tries = [3, 0].into_iter().cartesian_product(0..=most);
+        let found = tries
+            .find_map(|(emptying, budget)| floor.find(|slot, sort| cost(emptying, slot, sort), budget, |_| true, rng));
         let dislike = |floor: &Floor, slot: usize, unit: usize| {
             let elsewhere = self.build.contains(&Some(unit));
             let rank = if elsewhere { 3 } else { 2 - usize::from(self.units.contains(&unit)) };

@@ -77,7 +77,10 @@ impl Allocator<'_> {
             Builder::new(&mut trial, &Alone).add_sampled(rng);
         }
         let (rigs, reserves) = trial.built().split_at(count);
-        Ok(Allocation { rigs: self.rigs(&trial, rigs), reserves: self.rigs(&trial, reserves) })
+        let mut reserves = self.rigs(&trial, reserves);
+        // If every slot is optional, nothing says that the lab has further machines without parts.
+        reserves.retain(|rig| rig.build.iter().any(Option::is_some));
+        Ok(Allocation { rigs: self.rigs(&trial, rigs), reserves })
     }
 
     fn rigs(&self, trial: &Trial, machines: &[usize]) -> Vec<Rig> {

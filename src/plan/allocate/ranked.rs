@@ -3,10 +3,14 @@
 use itertools::Itertools;
 
 use super::floor::Floor;
-use crate::Result;
 use crate::model::{Condition, Row};
 use crate::plan::space::{Space, guarded, moved};
 use crate::suite::{Effort, Generator, Problem, Search};
+use crate::words::grouped;
+use crate::{Mistake, Result};
+
+/// The most pairs of parts in two slots. Each pair takes a base configuration.
+const MOST_PAIRS: usize = 50_000;
 
 /// Base configurations, each a unit for every slot, that hold every tuple of parts that fit.
 pub fn candidates(floor: &Floor, generator: &dyn Generator, search: &Search) -> Result<Vec<Vec<usize>>> {
@@ -15,9 +19,18 @@ pub fn candidates(floor: &Floor, generator: &dyn Generator, search: &Search) -> 
         slot.units.clone().chain(slot.optional.then(|| floor.emptiness(at))).collect_vec()
     };
     let columns = Columns { floor, units: space.lab.slots.iter().enumerate().map(choices).collect() };
-    let conditions = [columns.fit(), columns.hosts(), columns.rules(space)].concat();
     let sizes = columns.units.iter().map(Vec::len).collect_vec();
-    let problem = Problem::new(&sizes, conditions, space.inputs.options.base_strength.min(sizes.len()));
+    let strength = space.inputs.options.base_strength.min(sizes.len());
+    let pairs: usize = sizes.iter().k_largest(2).product();
+    if strength > 1 && pairs > MOST_PAIRS {
+        let cause = format!(
+            "the ranked method takes up to {} pairs of parts, and two kinds here make {}",
+            grouped(MOST_PAIRS),
+            grouped(pairs)
+        );
+        return Err(Mistake::new(cause).help("use the default method, or --base-strength 1").into());
+    }
+    let problem = Problem::new(&sizes, [columns.fit(), columns.hosts(), columns.rules(space)].concat(), strength);
     let suite = generator.generate(&problem, &Search { effort: Effort::Quick, ..*search })?;
     let units = |row: &Row| columns.units.iter().zip(row).map(|(units, &cell)| units[usize::from(cell)]).collect();
     Ok(suite.rows.iter().map(units).collect())

@@ -59,7 +59,10 @@ impl<'a> Terms<'a> {
         let tuples = space.wishes.required.iter().filter_map(|requirement| requirement.tuple.as_deref().ok());
         let possible = tuples.filter(|tuple| space.witness(tuple, 0).is_some());
         let is_open = |(place, &unit): (usize, &usize)| match homes.all.get(place / floor.slots) {
-            Some(home) if unit != NONE => !home.intact && !home.units.contains(&unit),
+            Some(home) if unit != NONE => {
+                let was_empty = homes.binding && !floor.is_real(unit) && !home.filled[place % floor.slots];
+                !home.intact && !was_empty && !home.units.contains(&unit)
+            }
             _ => !homes.binding,
         };
         let open = floor.at.iter().enumerate().map(is_open).collect_vec();

@@ -6,10 +6,13 @@ use std::ops::ControlFlow;
 use indexmap::IndexSet;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// In a path: a slot that has no sort yet.
 pub const OPEN: usize = usize::MAX;
+
+/// Where slots share a kind, a node that fails after one path may do after another. So many are tried.
+const MOST_TRIES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
@@ -91,8 +94,14 @@ impl Diagram {
 
     /// A random path that is as `wanted`, by slot.
     pub fn find(&self, wanted: &Wanted, rng: &mut Pcg64Mcg) -> Option<Vec<usize>> {
-        let mut finder =
-            Finder { diagram: self, wanted, rng, path: vec![OPEN; self.order.len()], dead: FxHashSet::default() };
+        let mut finder = Finder {
+            diagram: self,
+            wanted,
+            rng,
+            path: vec![OPEN; self.order.len()],
+            failures: FxHashMap::default(),
+            repeats: 0,
+        };
         finder.descend(0, 0, wanted.budget).is_break().then_some(finder.path)
     }
 }
@@ -102,8 +111,10 @@ struct Finder<'a> {
     wanted: &'a Wanted<'a>,
     rng: &'a mut Pcg64Mcg,
     path: Vec<usize>,
-    /// Levels, nodes and budgets from which there was no way on.
-    dead: FxHashSet<(usize, usize, usize)>,
+    /// For a level, node and budget, how often there was no way on.
+    failures: FxHashMap<(usize, usize, usize), usize>,
+    /// Counts the failures that may be due to the path, which has used up a sort.
+    repeats: usize,
 }
 
 impl Finder<'_> {
@@ -112,20 +123,21 @@ impl Finder<'_> {
         let Some(&slot) = diagram.order.get(level) else {
             return if (self.wanted.class)(node) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         };
-        let Some(edges) = diagram.levels[level].get(node).filter(|_| !self.dead.contains(&(level, node, budget)))
-        else {
+        let (failures, repeats) = (self.failures.get(&(level, node, budget)).copied().unwrap_or(0), self.repeats);
+        let Some(edges) = diagram.levels[level].get(node).filter(|_| failures < MOST_TRIES) else {
             return ControlFlow::Continue(());
         };
         let (before, after) = edges.split_at(self.rng.random_range(0..edges.len()));
         for edge in after.iter().chain(before) {
             let cost = (self.wanted.cost)(&self.path, slot, edge.sort as usize);
+            self.repeats += usize::from(cost != Some(0) && self.path.contains(&(edge.sort as usize)));
             if let Some(left) = cost.and_then(|cost| budget.checked_sub(cost)) {
                 self.path[slot] = edge.sort as usize;
                 self.descend(level + 1, edge.to as usize, left)?;
                 self.path[slot] = OPEN;
             }
         }
-        self.dead.insert((level, node, budget));
+        self.failures.insert((level, node, budget), if self.repeats > repeats { failures + 1 } else { MOST_TRIES });
         ControlFlow::Continue(())
     }
 }

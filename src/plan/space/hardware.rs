@@ -84,6 +84,10 @@ fn find(lab: &Lab, name: &str) -> Result<usize, Mistake> {
 
 fn banded(lab: &Lab, at: usize, bands: &IndexMap<String, f64>) -> Result<Hardware, Mistake> {
     let name = &lab.attributes[at].name;
+    if let Some((band, least)) = bands.iter().find(|(_, least)| !least.is_finite()) {
+        let cause = format!("the band `{band}` of `{name}` starts at {least}");
+        return Err(Mistake::new(cause).help("give each band the least number in it"));
+    }
     let rising = bands.iter().sorted_by(|a, b| a.1.total_cmp(b.1)).collect_vec();
     if let Some([a, b]) = rising.array_windows().find(|[a, b]| a.1 == b.1) {
         let cause = format!("the bands `{}` and `{}` of `{name}` both start at {}", a.0, b.0, a.1);

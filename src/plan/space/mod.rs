@@ -71,7 +71,11 @@ impl<'a> Space<'a> {
         let lab = Lab::new(&inputs.inventory, &inputs.options.slots)?;
         let (hardware, model, rules, wishes) = bind(inputs, &lab)?;
         obstacle::check_slots(&lab)?;
-        recipe::check_satisfiable(&model)?;
+        // A constraint on an attribute that is blank throughout may fail for that alone, which is no fault of the model.
+        let mut named = model.constraints.iter().flat_map(|constraint| constraint.condition.parameters());
+        if named.all(|column| hardware.get(column).is_none_or(|hardware| hardware.known > 0)) {
+            recipe::check_satisfiable(&model)?;
+        }
         let (sizes, sorts) = (model.sizes(), Sorts::new(&lab, &hardware));
         let mut conditions = guarded(&model, &hardware);
         let negatives = model.parameters.iter().enumerate().filter(|(_, parameter)| parameter.negatives > 0);

@@ -91,17 +91,23 @@ impl Space<'_> {
     fn forbidding_on(&self, sorts: &[usize], tuple: &Tuple) -> String {
         let (mut row, cells) = (self.partial_row(tuple), self.cells(sorts));
         row[..cells.len()].copy_from_slice(&cells);
+        self.with_blanks(self.forbidding(&row).unwrap_or_default(), &self.conditions, &cells)
+    }
+
+    /// Adds the blank attributes that `conditions` name.
+    fn with_blanks(&self, cited: String, conditions: &[Condition], cells: &[Cell]) -> String {
         let unknown = (0..self.lab.attributes.len()).filter(|&column| !self.is_counted(column, cells[column]));
-        let named = |column: &usize| self.conditions.iter().any(|it| it.parameters().contains(column));
+        let named = |column: &usize| conditions.iter().any(|it| it.parameters().contains(column));
         let blanks = unknown.filter(named).map(|column| self.name(column)).join(", ");
-        let cited = self.forbidding(&row).unwrap_or_default();
         if blanks.is_empty() { cited } else { format!("{cited} (no run relies on what is blank: {blanks})") }
     }
 
     fn broken_rule(&self, sorts: &[usize]) -> Option<String> {
         let cells = self.cells(sorts);
         let broken = guarded(&self.rules, &self.hardware).iter().position(|rule| !rule.holds(&cells))?;
-        Some(format!("the parts that fit break {}", self.rules.cite(&self.rules.constraints[broken])))
+        let rule = &self.rules.constraints[broken];
+        let cited = format!("the parts that fit break {}", self.rules.cite(rule));
+        Some(self.with_blanks(cited, std::slice::from_ref(&rule.condition), &cells))
     }
 
     /// Which part is lacking for a machine with the hardware values of `tuple`.

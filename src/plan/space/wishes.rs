@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Hardware;
 use crate::Mistake;
-use crate::inventory::{Lab, key};
+use crate::inventory::{Lab, Part, key};
 use crate::model::{Cell, Model};
 use crate::plan::runs::allowed_minutes;
 use crate::plan::{Inputs, MOST_STRENGTH, Method, Options, Values};
@@ -241,7 +241,9 @@ impl Names<'_> {
         let (units, inventory) = (&self.lab.units, &self.inputs.inventory);
         let names = |unit: &usize| [&units[*unit].name, &inventory.parts[units[*unit].part].id];
         let named = (0..units.len()).filter(|unit| names(unit).iter().any(|name| name.eq_ignore_ascii_case(id)));
-        named.min_by_key(|unit| taken.contains_key(unit)).ok_or_else(|| match inventory.part(id) {
+        let is_its_row =
+            |part: &&Part| part.unit_names().chain([part.id.clone()]).any(|it| it.eq_ignore_ascii_case(id));
+        named.min_by_key(|unit| taken.contains_key(unit)).ok_or_else(|| match inventory.parts.iter().find(is_its_row) {
             Some(_) => Mistake::new(format_args!("{id} is pinned, but it or its host is not available"))
                 .help("pin another part, or set its status to `available`"),
             None => Mistake::new(format_args!("there is no part `{id}`"))
