@@ -156,3 +156,17 @@ fn a_machine_is_mended_with_a_part_from_its_other_slot() {
     lab.ok(&format!("plan {AGAIN} --effort quick"));
     assert_eq!(lab.read_json("out/plan.json")["machines"][0]["parts"], serde_json::json!({ "a": "G2" }));
 }
+
+#[test]
+fn a_plan_has_at_most_one_machine_without_parts() {
+    let lab = lab_with_cards("G1,100,\nG2,200,\n");
+    lab.write("rigplan.toml", "inventory = 'lab'\nmodel = 'app.acts'\neffort = 'quick'\n[slots]\nboard.optional = true\ngpu.optional = true\nnic.optional = true");
+    lab.write("lab/board.csv", "id,status\nB1,failed\n");
+    let bare = || machines(&lab.read_json("out/plan.json")).values().filter(|ids| ids.is_empty()).count();
+    lab.ok("plan --max-hours 0.2");
+    assert!(bare() <= 1);
+    lab.write("lab/gpu.csv", "id,watts,status\nG1,100,failed\nG2,200,failed\nG3,300,\n");
+    lab.ok(&format!("plan {AGAIN}"));
+    assert!(bare() <= 1);
+    lab.ok("render out/plan.json --to csv");
+}

@@ -89,7 +89,8 @@ impl Allocator<'_> {
             let is_home = |home: &Home| stays || home.units.iter().any(|&unit| build.contains(&Some(unit)));
             Rig { home: self.homes.all.get(machine).is_some_and(is_home).then_some(machine), build, stays }
         };
-        machines.iter().sorted().map(rig).collect()
+        // Two machines without parts would be one, and their runs would share ids.
+        machines.iter().sorted().map(rig).unique_by(|rig| rig.build.clone()).collect()
     }
 }
 
