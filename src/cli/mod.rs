@@ -11,11 +11,13 @@ mod settings;
 mod setup;
 mod terminal;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::{Error, Result};
+use crate::plan::Plan;
+use crate::{Error, Result, files};
 
 /// Decides which machines a test lab should build, and what to run on each.
 #[derive(Parser)]
@@ -74,4 +76,10 @@ fn run() -> Result<Outcome> {
         Command::History(command) => history::run(command),
         Command::Setup(command) => setup::run(command),
     }
+}
+
+/// Reads a plan, or the one in a folder.
+fn read_plan(path: &Path) -> Result<Plan> {
+    let file = if path.is_dir() { path.join("plan.json") } else { path.to_owned() };
+    Plan::read(&files::read_text(&file)?)
 }

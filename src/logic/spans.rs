@@ -39,8 +39,9 @@ impl Test {
     pub fn new(condition: &Condition) -> Test {
         match condition {
             Condition::In(parameter, marks) => {
-                let counts = marks.iter().scan(0, |count, &mark| Some(*count += Cell::from(mark)).map(|()| *count));
-                Test::In(*parameter, [0].into_iter().chain(counts).collect())
+                let mut counts = vec![0];
+                marks.iter().for_each(|&mark| counts.push(counts[counts.len() - 1] + Cell::from(mark)));
+                Test::In(*parameter, counts)
             }
             Condition::Not(inner) => Test::Not(Box::new(Test::new(inner))),
             Condition::All(parts) | Condition::Any(parts) => {

@@ -5,13 +5,10 @@ mod audit;
 mod catalogue;
 mod explain;
 
-use std::path::Path;
-
 pub use audit::{Audit, is_enough};
 
-use super::Outcome;
-use crate::plan::Plan;
-use crate::{Result, files};
+use super::{Outcome, read_plan};
+use crate::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,10 +30,4 @@ pub fn run(command: Command) -> Result<Outcome> {
         Command::Explain(flags) => explain::run(&flags),
         Command::Advise(flags) => advise::run(&flags),
     }
-}
-
-/// Reads a plan, or the one in a folder.
-fn read_plan(path: &Path) -> Result<Plan> {
-    let file = if path.is_dir() { path.join("plan.json") } else { path.to_owned() };
-    Plan::read(&files::read_text(&file)?)
 }

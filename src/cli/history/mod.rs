@@ -10,10 +10,9 @@ mod trends;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::Outcome;
 use super::settings::Settings;
+use super::{Outcome, read_plan};
 use crate::history::History;
-use crate::plan::Plan;
 use crate::store::Store;
 use crate::store::results::Span;
 use crate::{Mistake, Result, Source, files};
@@ -89,10 +88,6 @@ fn input(path: &Path) -> Result<Source> {
 
 fn changed_files(path: Option<&Path>) -> Result<Vec<String>> {
     Ok(path.map(input).transpose()?.iter().flat_map(crate::import::reports::changed_files).collect())
-}
-
-fn read_plan(path: &Path) -> Result<Plan> {
-    Plan::read(&files::read_text(path)?)
 }
 
 /// Each item on a line of its own.

@@ -91,7 +91,7 @@ pub struct Remove {
     /// Delete this kind and all of its parts, so that machines no longer need one
     #[arg(long)]
     kind: Vec<String>,
-    /// Delete this column, named <kind>_<column>
+    /// Delete this column, named `<kind>_<column>`
     #[arg(long)]
     column: Vec<String>,
     /// Delete the rules of fit

@@ -12,7 +12,7 @@ use crate::model::{self, ModelProvider};
 use crate::output::{self, Consumer};
 use crate::plan::gaps::Gaps;
 use crate::plan::{Experience, Method, Options, Pipeline, Plan, Planner};
-use crate::{Error, Mistake, Result, files, store};
+use crate::{Error, Mistake, Result, store};
 
 /// Where a plan goes if nothing says otherwise.
 const OUT: &str = "out";
@@ -151,8 +151,7 @@ impl Flags {
                 absent.display()
             ));
         }
-        let file = path.map(|path| if path.is_dir() { path.join("plan.json") } else { path.clone() });
-        file.map(|file| Plan::read(&files::read_text(&file)?)).transpose()
+        path.map(|path| super::read_plan(path)).transpose()
     }
 
     /// Likewise, settings may name a database in which nothing is recorded yet.

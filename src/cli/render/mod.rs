@@ -96,7 +96,7 @@ pub fn run(Command::Render(render): Command) -> Result<Outcome> {
     if render.to == Some(Form::Html) && (render.only.is_some() || render.part.is_some()) {
         return Err(Mistake::new("a report shows the whole plan").help("drop --only and --part").into());
     }
-    let mut plan = Plan::read(&files::read_text(&render.plan)?)?;
+    let mut plan = super::read_plan(&render.plan)?;
     if matches!(render.to, Some(Form::Jenkins | Form::Gitlab | Form::Github)) {
         output::warnings(&plan).into_iter().for_each(terminal::warn);
     }
