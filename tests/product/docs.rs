@@ -48,26 +48,31 @@ fn fault(page: &str) -> Option<String> {
     let path = format!("{}:{}", binary.display(), std::env::var("PATH").unwrap());
     commands(page).into_iter().find_map(|(command, shown)| {
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("exec 2>&1\n{command}")]).current_dir(scratch.root());
+        shell.args(["-c", &command]).current_dir(scratch.root());
         let output = shell.env("PATH", &path).env("TMPDIR", scratch.root()).output().unwrap();
-        let text = String::from_utf8(output.stdout).unwrap();
+
         // Progress appears only on a slow machine.
         let is_progress = |line: &str| {
             line.rsplit_once(": ")
                 .is_some_and(|(_, end)| end.strip_suffix('%').is_some_and(|number| number.parse::<u8>().is_ok()))
         };
-        let text: String =
-            text.lines().filter(|line| !is_progress(line)).map(|line| format!("{}\n", line.trim_end())).collect();
+        let [out, err] = [&output.stdout, &output.stderr].map(|bytes| {
+            let lines = str::from_utf8(bytes).unwrap().lines().filter(|line| !is_progress(line));
+            lines.map(|line| format!("{}\n", line.trim_end())).collect::<String>()
+        });
+        // A page shows the result, with or without the messages before or after it.
+        let texts = [format!("{err}{out}"), format!("{out}{err}"), out];
         let pattern: String = shown
             .iter()
             .map(
                 |&line| if line.trim() == "..." { "\0".to_owned() } else { format!("{}\n", line.replace("...", "\0")) },
             )
             .collect();
-        let as_shown = shown.is_empty() || WildMatchPattern::<'\0', '\u{1}'>::new(&pattern).matches(&text);
+        let as_shown =
+            shown.is_empty() || texts.iter().any(|text| WildMatchPattern::<'\0', '\u{1}'>::new(&pattern).matches(text));
         let ended_well = output.status.success()
             || !shown.is_empty() && (output.status.code() == Some(1) || pattern.contains("error:"));
-        (!as_shown || !ended_well).then(|| format!("$ {command}\n{}, after:\n{text}", output.status))
+        (!as_shown || !ended_well).then(|| format!("$ {command}\n{}, after:\n{}", output.status, texts[0]))
     })
 }
 
