@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
 
     /// Roughly the nanoseconds spent so far, counted so that they repeat.
     pub(crate) fn work(&self) -> u64 {
-        3 * (self.work + self.visits.work)
+        3 * self.work + 5 * self.visits.work
     }
 
     /// Marks at least the values that the blank cell of `parameter` could take in `row`, and mostly no others.

@@ -15,7 +15,7 @@ use crate::logic::Logic;
 use crate::model::Row;
 
 /// The work of normal effort, and of the first and the longest round, roughly in nanoseconds.
-const NORMAL_WORK: u64 = 500_000_000;
+const NORMAL_WORK: u64 = 400_000_000;
 const FIRST_ROUND: u64 = 100_000;
 const LONGEST_ROUND: u64 = 25_000_000;
 /// How many searches run, unless a time limit makes the result depend on the machine anyway.
