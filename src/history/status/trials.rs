@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::explain::items;
 use crate::history::suspects::Item;
-use crate::logic::{Judge, Logic};
+use crate::logic::Judge;
 use crate::model::{BLANK, Cell};
 use crate::plan::space::{Build, Space};
 use crate::plan::{Machine, Plan, Run, Values};
@@ -16,7 +16,6 @@ const MOST_TRIED: usize = 30;
 pub struct Rules<'a> {
     plan: &'a Plan,
     space: Space<'a>,
-    logic: Logic,
 }
 
 /// A run that could be made.
@@ -37,7 +36,7 @@ pub struct Swap<'a> {
 impl<'a> Rules<'a> {
     pub fn read(plan: &'a Plan) -> Option<Rules<'a>> {
         let space = Space::new(&plan.inputs).ok()?;
-        Some(Rules { plan, logic: space.problem().logic(), space })
+        Some(Rules { plan, space })
     }
 
     fn build(&self, machine: &Machine) -> Option<Build> {
@@ -66,7 +65,7 @@ impl<'a> Rules<'a> {
             });
             wishes.extend(fitting.take(MOST_TRIED).map(|machine| (machine, kept.clone())));
         }
-        let mut judge = self.logic.judge();
+        let mut judge = self.space.logic().judge();
         wishes.into_iter().filter_map(|(machine, cells)| self.nearest(&mut judge, machine, &cells, &row)).collect()
     }
 
@@ -92,7 +91,7 @@ impl<'a> Rules<'a> {
     pub fn swaps(&self, machine: &Machine, run: &Run) -> Vec<Swap<'_>> {
         let Some(build) = self.build(machine) else { return Vec::new() };
         let (lab, used, cells) = (&self.space.lab, self.plan.used_parts(), self.space.cells_of(&build));
-        let mut judge = self.logic.judge();
+        let mut judge = self.space.logic().judge();
         let units = lab.slots.iter().enumerate().flat_map(|(at, slot)| slot.units.clone().map(move |unit| (at, unit)));
         let others = units.filter(|&(at, unit)| build[at].is_some_and(|own| own != unit));
         let swaps =

@@ -53,7 +53,7 @@ impl Pairs {
 
         let rows = |&(column, cell): &Point| survey.rows.iter().positions(|row| row[column] == cell).collect();
         let held: Vec<FixedBitSet> = points.par_iter().map(rows).collect();
-        let (possible, logic) = (Possible::new(space, &points), space.problem().logic());
+        let (possible, logic) = (Possible::new(space, &points), space.logic());
         let states = |(model, variants): &mut (Judge, Vec<Vec<Judge>>), a: usize| {
             let state = |b: usize| match () {
                 () if points[a].0 == points[b].0 => Pair::Forbidden,

@@ -44,7 +44,7 @@ pub(super) fn cheapest(survey: &Survey, tuple: &Tuple) -> Option<Swap> {
         })?,
     };
     let (target, Some(build)) = &refits[0] else { return None };
-    let (mut row, logic) = (space.partial_row(tuple), space.problem().logic());
+    let (mut row, logic) = (space.partial_row(tuple), space.logic());
     row[..space.hardware.len()].copy_from_slice(&space.cells_of(build));
     let row = logic.judge().complete(&row, logic.example()?)?;
 

@@ -76,7 +76,7 @@ impl Bench<'_> {
         }
         // Away from its own machine, it takes several runs to cover what one did.
         let wanted = left.iter().cycle().take((4 * left.len()).min(self.most_runs().saturating_sub(chosen.len())));
-        let (logic, mut open) = (space.problem().logic(), (0..self.rigs.len()).collect_vec());
+        let (logic, mut open) = (space.logic(), (0..self.rigs.len()).collect_vec());
         let (mut judge, blank) = (logic.judge(), space.partial_row(&[]));
         for job in wanted {
             while let Some(at) = open.iter().position_min_by(|&&a, &&b| loads[a].minutes.total_cmp(&loads[b].minutes)) {

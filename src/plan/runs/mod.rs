@@ -126,7 +126,7 @@ impl<'a> Bench<'a> {
         if idle.is_empty() {
             return;
         }
-        let (logic, room) = (self.space.problem().logic(), self.most_runs().saturating_sub(jobs.len()));
+        let (logic, room) = (self.space.logic(), self.most_runs().saturating_sub(jobs.len()));
         let (mut judge, firsts) = (logic.judge(), vec![0; self.space.model.parameters.len()]);
         for rig in idle.into_iter().take(room) {
             let row = judge.complete(&self.bare_row(rig), &firsts);

@@ -88,7 +88,7 @@ impl Bench<'_> {
         let choices = needs.iter().map(suitable).collect_vec();
         let blanks = |at: usize| setup(self.space, &needs[at]).iter().filter(|&&cell| cell == BLANK).count();
         let loose = jobs.iter().positions(|job| !job.is_kept).sorted_by_key(|&at| (choices[at].len(), blanks(at)));
-        let (logic, mut loads) = (self.space.problem().logic(), self.loads(jobs.iter().filter(|job| job.is_kept)));
+        let (logic, mut loads) = (self.space.logic(), self.loads(jobs.iter().filter(|job| job.is_kept)));
         let mut judge = logic.judge();
         for at in loose {
             let job = &mut jobs[at];

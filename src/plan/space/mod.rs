@@ -34,6 +34,7 @@ pub use worth::{Atom, Worth};
 
 use super::{Inputs, Machine, Run};
 use crate::inventory::Lab;
+use crate::logic::Logic;
 use crate::model::{self, BLANK, Cell, Condition, Model, Row, Value};
 use crate::suite::{self, Column, Problem, Tuple, recipe};
 use crate::{Error, Mistake, Result};
@@ -63,6 +64,7 @@ pub struct Space<'a> {
     pub worth: Worth,
     /// The machines that can be built, whatever the model says.
     buildable: OnceLock<Diagram>,
+    logic: OnceLock<Logic>,
 }
 
 impl<'a> Space<'a> {
@@ -103,6 +105,7 @@ impl<'a> Space<'a> {
             classes,
             worth,
             buildable,
+            logic: OnceLock::new(),
         };
         if space.diagram.is_empty() {
             return Err(Error::Finding(space.why_no_machine()?));
@@ -116,6 +119,11 @@ impl<'a> Space<'a> {
     pub fn problem(&self) -> Problem {
         let Wishes { columns, groups, .. } = &self.wishes;
         Problem { columns: columns.clone(), conditions: self.conditions.clone(), groups: groups.clone(), seeds: vec![] }
+    }
+
+    /// The conditions of [`Space::problem`], compiled when they are first needed.
+    pub fn logic(&self) -> &Logic {
+        self.logic.get_or_init(|| self.problem().logic())
     }
 
     /// Whether the options value some tuples above others, or want more than a plan reports.
